@@ -1,0 +1,12 @@
+name: cambricon
+hamiSection: [cambricon]
+values:
+  resourceCountName: cambricon.com/vmlu
+  resourceMemoryName: cambricon.com/mlu.smlu.vmemory
+  resourceCoreName: cambricon.com/mlu.smlu.vcore
+resources: {count: "${resourceCountName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
+memoryUnitMiB: 256
+defaultCores: 100
+inventory: {format: capacity, countedByCores: true, idInfix: cambricon-mlu}
+selectors: {useUuid: [cambricon.com/use-gpuuuid], noUseUuid: [cambricon.com/nouse-gpuuuid]}
+allocation: {record: hami.io/cambricon-mlu-devices-allocated}
