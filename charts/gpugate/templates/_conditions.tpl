@@ -1,0 +1,59 @@
+{{/*
+CEL for the webhook entries. Each template takes the map from gpugate.gpuNames.
+An expression that fails to evaluate refuses the pod, GPU or not, so every field is read as optional.
+*/}}
+
+{{/* The containers of the pod or pod template `p`. A mutator sees pods before validation: `containers` may be null. */}}
+{{- define "gpugate.cel.containers" -}}
+[p.?spec.?containers.orValue(null), p.?spec.?initContainers.orValue(null)].exists(group, group != null &&
+  group.exists(c, c.?resources.?limits.orValue({}).exists(r, r.contains('/') && (
+    {{- . | nindent 4 }}))))
+{{- end -}}
+
+{{/* Whether the pod or pod template `p` asks for a GPU. */}}
+{{- define "gpugate.cel.wantsGpu" -}}
+{{- $counted := printf "r in %s\n  || %s.exists(s, r.startsWith(s))" (toJson .counts) (toJson .slicePrefixes) -}}
+{{- $limit := printf "r in %s\n|| (%s) && string(c.resources.limits[r]) != '0'" (toJson .sizes) $counted -}}
+{{ include "gpugate.cel.containers" $limit }}
+{{- range $scheduler, $keys := .annotations }}
+|| p.?spec.?schedulerName.orValue('') == {{ toJson $scheduler }} &&
+  {{ toJson $keys }}.exists(k, k in p.?metadata.?annotations.orValue({}))
+{{- end }}
+{{- end -}}
+
+{{- define "gpugate.cel.gpuPod" -}}
+[object].exists(p,
+  {{- include "gpugate.cel.wantsGpu" . | nindent 2 }})
+{{- end -}}
+
+{{/* The old pod counts too, or removing the annotation that asks for a GPU would go unseen. */}}
+{{- define "gpugate.cel.gpuPodBeforeOrAfter" -}}
+[object, oldObject].exists(p,
+  {{- include "gpugate.cel.wantsGpu" . | nindent 2 }})
+{{- end -}}
+
+{{/* Setting a deadline moves a pod into the Terminating scope. */}}
+{{- define "gpugate.cel.frozenFieldChanged" -}}
+has(object.spec.activeDeadlineSeconds) != has(oldObject.spec.activeDeadlineSeconds)
+|| {{ toJson .frozen }}.exists(k,
+  object.metadata.?annotations[?k] != oldObject.metadata.?annotations[?k])
+{{- end -}}
+
+{{- define "gpugate.cel.gpuTemplate" -}}
+(request.kind.group == 'batch.volcano.sh' ? object.?spec.?tasks.orValue([]).map(t, t.?template.orValue({}))
+  : request.kind.kind == 'CronJob' ? [object.spec.jobTemplate.spec.template]
+  : [object.spec.template]).exists(p,
+  {{- include "gpugate.cel.wantsGpu" . | nindent 2 }})
+{{- end -}}
+
+{{/* A size or a share written as an annotation, or an unknown limit in a GPU vendor's domain. */}}
+{{- define "gpugate.cel.nearMiss" -}}
+{{- $resources := concat .counts .sizes -}}
+{{- $keys := $resources }}{{ $domains := list -}}
+{{- range .annotations }}{{ $keys = concat $keys . }}{{ end -}}
+{{- range $resources }}{{ $domains = append $domains (splitList "/" . | first) }}{{ end -}}
+{{- $limit := printf "r.split('/')[0] in %s && string(c.resources.limits[r]) != '0'" (uniq $domains | toJson) -}}
+{{ toJson $keys }}.exists(k, k in object.metadata.?annotations.orValue({}))
+|| [object].exists(p,
+  {{- include "gpugate.cel.containers" $limit | nindent 2 }})
+{{- end -}}

@@ -1,0 +1,51 @@
+{{- define "gpugate.webhook.metadata" -}}
+{{- $annotations := deepCopy (.Values.webhook.annotations | default dict) -}}
+{{- if eq .Values.tls.mode "cert-manager" -}}
+  {{- $certificate := printf "%s/%s" .Release.Namespace (include "gpugate.name" .) -}}
+  {{- $_ := set $annotations "cert-manager.io/inject-ca-from" $certificate -}}
+{{- else if and (eq .Values.tls.mode "existing-secret") (not .Values.tls.existingSecret.caBundle) (not $annotations) -}}
+  {{- fail "tls.existingSecret.caBundle is required, unless webhook.annotations has it injected" -}}
+{{- end -}}
+name: {{ include "gpugate.name" . }}
+labels:
+  {{- include "gpugate.labels" . | nindent 2 }}
+{{- with $annotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end -}}
+
+{{- define "gpugate.failurePolicy" -}}
+{{- $warns := eq (dig "mode" "enforce" (.Values.config | default dict)) "warn" -}}
+{{- .Values.webhook.failurePolicy | default (ternary "Ignore" "Fail" $warns) -}}
+{{- end -}}
+
+{{- define "gpugate.exemptNamespaces" -}}
+{{- $defaults := list "kube-system" "kai-resource-reservation" "kai-scale-adjust" -}}
+{{- append (dig "exemptNamespaces" $defaults (.Values.config | default dict)) .Release.Namespace | uniq | toJson -}}
+{{- end -}}
+
+{{/* What all entries share. Takes (list root path failurePolicy). */}}
+{{- define "gpugate.webhook.entry" -}}
+{{- $root := index . 0 -}}
+admissionReviewVersions: [v1]
+sideEffects: NoneOnDryRun
+failurePolicy: {{ index . 2 }}
+timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
+clientConfig:
+  service:
+    name: {{ include "gpugate.name" $root }}
+    namespace: {{ $root.Release.Namespace | quote }}
+    port: {{ $root.Values.service.port }}
+    path: {{ index . 1 }}
+  {{- /* In the other modes the field belongs to gpugate or cert-manager, and an upgrade must leave it alone. */}}
+  {{- if and (eq $root.Values.tls.mode "existing-secret") $root.Values.tls.existingSecret.caBundle }}
+  caBundle: {{ b64enc $root.Values.tls.existingSecret.caBundle }}
+  {{- end }}
+{{- /* The API server owns this label, so a tenant cannot opt out. */}}
+namespaceSelector:
+  matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: {{ include "gpugate.exemptNamespaces" $root }}
+{{- end -}}

@@ -1,0 +1,19 @@
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "gpugate.metadata" . | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "gpugate.selector" . | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- range $port, $peers := dict "webhook" .Values.networkPolicy.webhookFrom "health" .Values.networkPolicy.metricsFrom }}
+    - ports: [{port: {{ $port }}, protocol: TCP}]
+      {{- with $peers }}
+      from:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- end }}
+{{- end }}
