@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs every linter, quickest first, and fails at the end if any did. Needs build/compile_commands.json.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+failed=()
+check() {
+  echo "==> $1" >&2
+  "$@" || failed+=("$1")
+}
+
+mapfile -t sources < <(git ls-files '*.cpp')
+mapfile -t headers < <(git ls-files '*.hpp')
+mapfile -t scripts < <(git ls-files dev .ci/run '*.sh')
+
+clang_tidy() {
+  # The compile commands are GCC's, and may name warnings that clang does not have.
+  printf '%s\0' "${sources[@]}" | xargs -0 -n 1 -P 2 \
+    clang-tidy-19 -p build --quiet --warnings-as-errors='*' --extra-arg=-Wno-unknown-warning-option
+}
+
+check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
+check shellcheck "${scripts[@]}"
+check ruff check
+check ruff format --check
+check mypy --strict bench
+check clang_tidy
+
+if [ ${#failed[@]} -gt 0 ]; then
+  echo "==> Failed: ${failed[*]}" >&2
+  exit 1
+fi
