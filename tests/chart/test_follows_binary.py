@@ -1,0 +1,135 @@
+"""The chart repeats what the binary knows: profiles, flags, metrics and version. They must not drift apart."""
+
+import json
+import re
+
+import pytest
+import yaml
+from support.binary import EXAMPLES, run
+from support.control_plane import make_certificate
+from support.objects import pod
+from support.rendering import CHART, Rendered
+
+ACME = {
+    "resources": {"count": "acme.example/npu", "memory": "acme.example/npu-memory", "cores": "acme.example/npu-cores"},
+    "inventory": {"format": "json", "annotation": "acme.example/register"},
+    "selectors": {"useUuid": ["acme.example/use-uuid"], "mode": "acme.example/mode"},
+}
+NEW_CHIP = {
+    "commonWord": "Ascend999",
+    "resourceName": "huawei.com/Ascend999",
+    "resourceMemoryName": "huawei.com/Ascend999-memory",
+    "memoryAllocatable": 65536,
+    "memoryCapacity": 65536,
+}
+
+
+def names_in_chart(chart):
+    return chart.names_in("validate/pods", "gpu-pod"), chart.names_in("validate/pod-updates", "frozen-field-changed")
+
+
+def mounted_arguments(chart, folder):
+    """The container's arguments, with the ConfigMap's files in `folder`."""
+    for name, text in chart["ConfigMap"]["data"].items():
+        (folder / name).write_text(text)
+    return [re.sub("/etc/gpugate/(config|tls)", str(folder), argument) for argument in chart.container["args"]]
+
+
+def names_in_binary(chart, folder):
+    flags = [argument for argument in mounted_arguments(chart, folder) if "config=" in argument]
+    asking, frozen = set(), set()
+    for profile in run("profiles", "-o", "json", *flags).json()["profiles"]:
+        if profile["enabled"]:
+            asking |= {*profile["resources"].values(), *profile["requestAnnotations"], profile["slicePrefix"]} - {""}
+            frozen |= {*profile["frozenAnnotations"]}
+    return asking, frozen
+
+
+def test_the_charts_profiles_are_the_binarys():
+    advice = "run: build/gpugate profiles -o json > charts/gpugate/files/profiles.json"
+    assert (CHART / "files" / "profiles.json").read_text() == run("profiles", "-o", "json").stdout, advice
+
+
+def test_the_charts_image_is_the_binarys_version(default):
+    assert default.container["image"] == ":".join(run("version").stdout.split()[:2])
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        yaml.safe_load((EXAMPLES / "config.yaml").read_text()),
+        {"hami": {"resources": {"count": "x.io/gpu", "memory": "x.io/memory"}}},
+        {"profiles": {"volcano": {"resources": {"cores": "x.io/cores"}}}},
+        {"profiles": {"whole": {"resources": {"slicePrefix": "x.io/slice-"}}}},
+        {"volcano": {"enabled": False}, "kai": {"enabled": False}, "profiles": {"Ascend310P": {"enabled": False}}},
+        {"profiles": {"acme": ACME}},
+    ],
+    ids=["default", "example", "renamed", "renamed in full", "slices renamed", "disabled", "added"],
+)
+def test_conditions_name_what_the_binary_reads(config, tmp_path):
+    chart = Rendered({"config": config})
+    assert names_in_chart(chart) == names_in_binary(chart, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("values", "added"),
+    [
+        ({"config": {"kai": {"shares": {"fraction": "x.io/share"}}}}, "x.io/share"),
+        ({"config": {"hami": {"percentageAnnotation": "x.io/percent"}}}, "x.io/percent"),
+        ({"hamiDeviceConfig": "nvidia: {resourceCountName: x.io/gpu, resourceMemoryName: x.io/mem}"}, "x.io/mem"),
+        ({"hamiDeviceConfig": {"enflame": {"resourceNameGCU": "x.io/gcu"}}}, "x.io/gcu"),
+        ({"hamiDeviceConfig": {"vnpus": [NEW_CHIP]}}, "huawei.com/Ascend999"),
+        ({"hamiDeviceConfig": {"vnpus": {"configs": [NEW_CHIP]}}}, "hami.io/use-Ascend999-uuid"),
+    ],
+)
+def test_conditions_miss_no_added_name(values, added, tmp_path):
+    chart = Rendered(values)
+    (asking, frozen), (asks, freezes) = names_in_chart(chart), names_in_binary(chart, tmp_path)
+    assert added in asks | freezes
+    assert (asks - asking, freezes - frozen) == (set(), set())
+
+
+def test_hamis_file_adds_neither_its_priority_nor_a_disabled_vendor():
+    sections = {"nvidia": {"resourcePriorityName": "x.io/priority"}, "amd": {"resourceCountName": "amd.com/gpu"}}
+    asking, _ = names_in_chart(
+        Rendered({"hamiDeviceConfig": sections, "config": {"profiles": {"amd": {"enabled": False}}}})
+    )
+    assert not asking & {"x.io/priority", "amd.com/gpu"}
+
+
+def test_kais_annotations_follow_its_scheduler():
+    entry = Rendered({"config": {"kai": {"schedulerName": "runai-scheduler"}}}).entries["mutate/pods"]
+    assert re.findall(r'== "(.*)"', entry["matchConditions"][0]["expression"]) == ["runai-scheduler"]
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_hamis_file_can_ask_for_the_overwrite_entry(enabled):
+    chart = Rendered({"hamiDeviceConfig": {"nvidia": {"overwriteEnv": enabled}}})
+    assert ("mutate/overwrite-env" in chart.entries) == enabled
+
+
+@pytest.mark.parametrize("mode", ["self-managed", "cert-manager"])
+def test_the_binary_serves_with_the_charts_arguments(mode, tmp_path, serve):
+    certificate, _ = make_certificate(tmp_path / "tls", "/CN=gpugate")
+    client = {"caBundle": certificate.read_text(), "names": ["kube-apiserver"]} if mode == "cert-manager" else {}
+    values = {"tls": {"mode": mode, "client": client}, "server": {"shutdownDelaySeconds": 0}}
+    chart = Rendered(values | {"hamiDeviceConfig": {"nvidia": {"defaultCores": 10}}})
+    command, *flags = (
+        re.sub(r"listen=:\d+", "listen=127.0.0.1:0", each) for each in mounted_arguments(chart, tmp_path)
+    )
+    assert command == "serve"
+    server = serve(*flags, "--cluster", EXAMPLES / "cluster")
+    for probe in ("readinessProbe", "livenessProbe"):
+        assert server.get(chart.container[probe]["httpGet"]["path"])[0] == 200
+
+
+def test_alerts_and_dashboard_use_metrics_that_exist(every_option, serve):
+    server = serve("--cluster", EXAMPLES / "cluster")
+    server.admit(pod("p", {"gpumem": 100}))
+    server.request("/nowhere", b"{}")
+    chart = Rendered(every_option)
+    dashboard = json.loads(chart["ConfigMap", "gpugate-dashboard"]["data"]["gpugate.json"])
+    used = set(re.findall(r"gpugate_\w+", json.dumps([chart["PrometheusRule"]["spec"], dashboard])))
+    # The embedded cluster has no watches.
+    assert used - {name for name, _, _ in server.samples()} <= {"gpugate_watch_age_seconds"} < used
