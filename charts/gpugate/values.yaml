@@ -2,7 +2,7 @@
 config: {}
 
 # HAMi's device-config.yaml, as text (--set-file hamiDeviceConfig=device-config.yaml) or as a map.
-hamiDeviceConfig: ""
+hamiDeviceConfig:
 
 image:
   repository: gpugate
