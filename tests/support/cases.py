@@ -91,6 +91,9 @@ def _pod(limits: Object, name: str, **options: Any) -> Object:
     for key in ("containers", "initContainers"):
         if key in options:
             options[key] = [objects.container(**each) for each in options[key]]
+    if "requires" in options:
+        terms = {"nodeSelectorTerms": [{"matchExpressions": term} for term in options.pop("requires")]}
+        options["affinity"] = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}
     meta = options.pop("metadata", {})
     made = objects.pod(name, limits, **options)
     made["metadata"] |= meta

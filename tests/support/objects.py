@@ -118,10 +118,11 @@ def volcano_node(
 ) -> Object:
     """A node of Volcano's device plugin, which registers memory in units of `factor` MiB."""
     entries = _register(name, cards)
-    register = "".join(
-        f"{card['id']},{card['count']},{card['devmem'] // factor},{card['type']},{json.dumps(card['health'])},{card['mode']}:"
+    rows = (
+        (card["id"], card["count"], card["devmem"] // factor, card["type"], json.dumps(card["health"]), card["mode"])
         for card in entries
     )
+    register = "".join(",".join(map(str, row)) + ":" for row in rows)
     allocatable = {
         "vgpu-number": sum(card["count"] for card in entries),
         "vgpu-memory": sum(card["devmem"] // factor for card in entries),

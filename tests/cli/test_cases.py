@@ -1,0 +1,112 @@
+"""Runs the tables of tests/cases through `gpugate check`."""
+
+import copy
+
+import pytest
+import yaml
+from support.cases import TABLES, load_cases, quantity
+from support.objects import amounts, containers_of, resource_name
+
+CHARGE = "gpugate.io/charge"
+
+
+def pod_parts(pod):
+    """What a patch may change, without the requests that `check` copies from limits."""
+    spec = copy.deepcopy(pod["spec"])
+    for container in containers_of({"spec": spec}):
+        container.get("resources", {}).pop("requests", None)
+    return pod["metadata"].get("annotations"), {"schedulerName": "default-scheduler", **spec}
+
+
+def assert_verdict(step, result):
+    expected = step.expected
+    assert result["reason"] == expected.get("refused"), result["message"] or result["warnings"]
+    assert result["allowed"] == step.allowed
+    for text in expected.get("says", []):
+        assert text in result["message"]
+    if "charge" in expected:
+        charge = result["charge"]
+        assert (charge and [charge["devices"], charge["memoryMiB"], charge["cores"]]) == expected["charge"]
+
+
+def assert_warnings(expected, warnings):
+    assert not any("\n" in warning for warning in warnings), "the API server drops a warning with a newline"
+    if isinstance(expected, bool):
+        assert bool(warnings) == expected, warnings
+    else:
+        for text in expected:
+            assert text in " | ".join(warnings)
+
+
+def assert_placement(expected, placement):
+    if isinstance(expected, list):
+        assert placement and [placement["node"], *sorted(placement["cards"])] == expected
+    else:
+        assert (placement and placement["node"]) == expected
+
+
+def assert_limits(expected, pod):
+    for wanted, container in zip(
+        expected if isinstance(expected, list) else [expected], containers_of(pod), strict=False
+    ):
+        limits = container["resources"].get("limits", {})
+        for short, value in wanted.items():
+            if value is None:
+                assert resource_name(short) not in limits
+            else:
+                assert quantity(limits[resource_name(short)]) == quantity(value), limits
+
+
+def assert_patched_pod(step, result):
+    expected, pod = step.expected, result["object"]
+    annotations = pod["metadata"].get("annotations", {})
+    assert_limits(expected.get("limits", []), pod)
+    assert pod["spec"].keys() >= step.subject["spec"].keys()
+    for container in containers_of(pod):
+        limits, requests = (
+            {name: quantity(value) for name, value in amounts(container["resources"].get(block)).items() if "/" in name}
+            for block in ("limits", "requests")
+        )
+        assert limits == requests
+    if "scheduler" in expected:
+        assert pod["spec"].get("schedulerName", "default-scheduler") == expected["scheduler"]
+    for key, value in expected.get("annotated", {}).items():
+        assert annotations.get(key) == value
+    for key, value in expected.get("fields", {}).items():
+        assert pod["spec"].get(key) == value
+    for name, value in expected.get("env", {}).items():
+        found = [entry.get("value", "") for entry in containers_of(pod)[0].get("env", []) if entry["name"] == name]
+        assert found == ([] if value is None else [value])
+    if expected.get("untouched"):
+        assert pod_parts(pod) == pod_parts(step.subject)
+    elif expected.get("charge"):
+        assert str(expected["charge"][1]) in annotations[CHARGE]
+
+
+@pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.id)
+def test_case(case, tmp_path):
+    outcome = case.check(tmp_path)
+    for index, (step, result) in enumerate(zip(case.steps, outcome.results, strict=True)):
+        print(f"step {index}: {step.expected}")
+        assert_verdict(step, result)
+        assert_warnings(step.expected.get("warns", []), result["warnings"])
+        if "placed" in step.expected:
+            assert_placement(step.expected["placed"], result["placement"])
+        if step.subject["kind"] != "Pod":
+            assert result["object"] == step.subject
+        elif step.allowed:
+            assert_patched_pod(step, result)
+    assert outcome.code == (0 if all(step.allowed for step in case.steps) else 1)
+
+    admitted = [result for result in outcome.results if result["allowed"]]
+    if admitted:
+        again = case.check(tmp_path, [result["object"] for result in admitted]).results
+        for first, second in zip(admitted, again, strict=True):
+            assert (second["allowed"], second["object"], second["charge"]) == (True, first["object"], first["charge"])
+
+
+@pytest.mark.parametrize("path", sorted(TABLES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_no_case_is_hidden_by_another_of_its_name(path):
+    (cases,) = (value for key, value in yaml.compose(path.read_text()).value if key.value == "cases")
+    names = [key.value for key, _ in cases.value]
+    assert len(names) == len(set(names))
