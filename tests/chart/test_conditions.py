@@ -12,35 +12,18 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from support import crds
 from support.api import eventually, path_of
 from support.control_plane import ControlPlane
 from support.objects import NAMESPACE, container, pod, quota, volcano_job, workload
 from support.rendering import Rendered
 
 ACME = {"resources": {"count": "acme.example/npu"}, "selectors": {"useUuid": ["acme.example/use-uuid"]}}
-CONFIG = {"hami": {"overwriteEnv": True}, "profiles": {"acme": ACME, "biren": {"enabled": False}}}
+CONFIG = {"hami": {"overwriteEnv": True}, "profiles": {"acme": ACME, "vastai": {"enabled": False}}}
 GPU_POD = {"mutate/pods", "validate/pods"}
 OTHER_POD = {"mutate/overwrite-env"}
 NEAR_MISS = OTHER_POD | {"validate/near-misses"}
 KAI = {"schedulerName": "kai-scheduler"}
-VOLCANO_JOBS = {
-    "apiVersion": "apiextensions.k8s.io/v1",
-    "kind": "CustomResourceDefinition",
-    "metadata": {"name": "jobs.batch.volcano.sh"},
-    "spec": {
-        "group": "batch.volcano.sh",
-        "scope": "Namespaced",
-        "names": {"kind": "Job", "plural": "jobs"},
-        "versions": [
-            {
-                "name": "v1alpha1",
-                "served": True,
-                "storage": True,
-                "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
-            }
-        ],
-    },
-}
 serial = itertools.count()
 
 
@@ -81,7 +64,6 @@ def api(plane, stand_in):
     api = plane.api
     api.create_namespace(NAMESPACE)
     api.create_namespace("gate", {"pod-security.kubernetes.io/enforce": "restricted"})
-    api.create(VOLCANO_JOBS)
     chart = Rendered({"config": CONFIG})
     bundle = base64.b64encode(plane.ca_file.read_bytes()).decode()
     for name, entry in chart.entries.items():
@@ -89,8 +71,8 @@ def api(plane, stand_in):
     for configuration in chart.configurations.values():
         api.create(configuration)
     eventually(lambda: {*api.try_create(pod("p", {"gpu": 1}), dry_run=True).warnings} == GPU_POD, "the webhooks")
-    eventually(lambda: api.try_create(volcano_job("j", []), dry_run=True).ok, "Volcano's Job")
-    return api
+    with crds.installed(api, crds.VOLCANO_JOB):
+        yield api
 
 
 def reached(reply):
@@ -130,12 +112,14 @@ PODS = {
     "init container": (pod("p", initContainers=[container("init", {"gpu": 1})]), GPU_POD),
     "another vendor": (pod("p", {"huawei.com/Ascend910B3": 1}), GPU_POD),
     "profile from the values": (pod("p", {"acme.example/npu": 1}), GPU_POD),
-    "disabled profile": (pod("p", {"birentech.com/gpu": 1}), OTHER_POD),
+    "disabled profile": (pod("p", {"vastaitech.com/va": 1}), OTHER_POD),
     "kai fraction": (pod("p", annotations={"gpu-fraction": "0.5"}, **KAI), GPU_POD),
     "kai with no gpu": (pod("p", **KAI), OTHER_POD),
     "kai annotation under another scheduler": (pod("p", annotations={"gpu-memory": 2000}), NEAR_MISS),
     "size as an annotation": (pod("p", annotations={"nvidia.com/gpumem": 2000}), NEAR_MISS),
     "misspelt resource": (pod("p", {"nvidia.com/gpus": 1}), NEAR_MISS),
+    "misspelt domain": (pod("p", {"nvida.com/gpu": 1}), NEAR_MISS),
+    "kai count with no share": (pod("p", annotations={"gpu-fraction-num-devices": 2}, **KAI), NEAR_MISS),
     "misspelt resource beside a count": (pod("p", {"gpu": 1, "gpumemory": 1}), GPU_POD),
     "hami's opt-out label": (pod("p", {"gpu": 1}, labels={"hami.io/webhook": "ignore"}), GPU_POD),
     "a crowd with no gpu": (crowd({}), OTHER_POD),

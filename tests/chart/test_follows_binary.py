@@ -14,6 +14,7 @@ ACME = {
     "resources": {"count": "acme.example/npu", "memory": "acme.example/npu-memory", "cores": "acme.example/npu-cores"},
     "inventory": {"format": "json", "annotation": "acme.example/register"},
     "selectors": {"useUuid": ["acme.example/use-uuid"], "mode": "acme.example/mode"},
+    "rules": [{"check": {"value": "count", "max": 1}, "when": [{"annotation": "acme.example/class", "is": "present"}]}],
 }
 NEW_CHIP = {
     "commonWord": "Ascend999",

@@ -46,14 +46,12 @@ has(object.spec.activeDeadlineSeconds) != has(oldObject.spec.activeDeadlineSecon
   {{- include "gpugate.cel.wantsGpu" . | nindent 2 }})
 {{- end -}}
 
-{{/* A size or a share written as an annotation, or an unknown limit in a GPU vendor's domain. */}}
+{{/* A size or a share written as an annotation, or a limit that has half of a GPU resource's name right. */}}
 {{- define "gpugate.cel.nearMiss" -}}
-{{- $resources := concat .counts .sizes -}}
-{{- $keys := $resources }}{{ $domains := list -}}
-{{- range .annotations }}{{ $keys = concat $keys . }}{{ end -}}
-{{- range $resources }}{{ $domains = append $domains (splitList "/" . | first) }}{{ end -}}
-{{- $limit := printf "r.split('/')[0] in %s && string(c.resources.limits[r]) != '0'" (uniq $domains | toJson) -}}
-{{ toJson $keys }}.exists(k, k in object.metadata.?annotations.orValue({}))
+{{- $resources := concat .counts .sizes }}{{ $halves := list -}}
+{{- range $resources }}{{ $halves = concat $halves (splitList "/" .) }}{{ end -}}
+{{- $limit := printf "r.split('/').exists(h, h in %s) && string(c.resources.limits[r]) != '0'" (uniq $halves | toJson) -}}
+{{ concat $resources .shareKeys | toJson }}.exists(k, k in object.metadata.?annotations.orValue({}))
 || [object].exists(p,
   {{- include "gpugate.cel.containers" $limit | nindent 2 }})
 {{- end -}}

@@ -5,13 +5,14 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
   counts, slicePrefixes   limits that ask for a GPU unless they are 0
   sizes                   limits that ask for a GPU whatever their value
   annotations             scheduler name -> the annotations that ask it for a GPU
+  shareKeys               those annotations, and the ones that go with them
   frozen                  annotations that may not change on a live pod
   overwriteEnv            whether pods with no GPU are patched too
 */}}
 {{- define "gpugate.gpuNames" -}}
 {{- $profiles := include "gpugate.profiles" . | fromJson -}}
 {{- $counts := list }}{{ $sizes := list }}{{ $prefixes := list }}{{ $frozen := list }}{{ $disabled := list -}}
-{{- $annotations := dict }}{{ $overwriteEnv := false -}}
+{{- $annotations := dict }}{{ $shareKeys := list }}{{ $overwriteEnv := false -}}
 {{- range $profile := $profiles -}}
   {{- if $profile.enabled -}}
     {{- $counts = append $counts (get $profile.resources "count") -}}
@@ -20,6 +21,7 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
     {{- $frozen = concat $frozen $profile.frozenAnnotations -}}
     {{- $overwriteEnv = or $overwriteEnv $profile.overwriteEnv -}}
     {{- with $profile.requestAnnotations -}}
+      {{- $shareKeys = concat $shareKeys $profile.frozenAnnotations -}}
       {{- $known := get $annotations $profile.schedulerName | default list -}}
       {{- $_ := set $annotations $profile.schedulerName (concat $known . | uniq | sortAlpha) -}}
     {{- end -}}
@@ -46,7 +48,8 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
 {{- end -}}
 
 {{- $names := dict "annotations" $annotations "overwriteEnv" $overwriteEnv -}}
-{{- range $key, $list := dict "counts" $counts "sizes" $sizes "slicePrefixes" $prefixes "frozen" $frozen -}}
+{{- range $key, $list := dict "counts" $counts "sizes" $sizes "slicePrefixes" $prefixes "shareKeys" $shareKeys
+      "frozen" $frozen -}}
   {{- $_ := set $names $key (compact $list | uniq | sortAlpha) -}}
 {{- end -}}
 {{- toJson $names -}}
@@ -76,6 +79,9 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
     {{- $frozen := append (omit $shares "excludes" | values) $change.percentageAnnotation -}}
     {{- range $keys := omit ($change.selectors | default dict) "literal" -}}
       {{- $frozen = concat $frozen (ternary $keys (list $keys) (kindIs "slice" $keys)) -}}
+    {{- end -}}
+    {{- range $rule := $change.rules -}}
+      {{- range $rule.when }}{{ $frozen = append $frozen .annotation }}{{ end -}}
     {{- end -}}
     {{- $_ := set $profile "requestAnnotations" (concat $profile.requestAnnotations $asking) -}}
     {{- $_ := set $profile "frozenAnnotations" (concat $profile.frozenAnnotations $frozen) -}}
