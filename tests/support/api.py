@@ -23,6 +23,7 @@ CLUSTER_SCOPED = {
     "Node",
     "PriorityClass",
     "Queue",
+    "RuntimeClass",
     "ValidatingWebhookConfiguration",
 }
 MERGE_PATCH = "application/merge-patch+json"

@@ -9,9 +9,10 @@ import socketserver
 import threading
 from dataclasses import dataclass
 
+from support.api import eventually
 from support.control_plane import free_port
 
-PROBE_INTERVAL = 0.1
+PROBE_INTERVAL = 0.05
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,14 @@ class Balancer(socketserver.ThreadingTCPServer):
         self._closed.set()
         self.shutdown()
         self.server_close()
-        self.drop_connections()
 
     def drop_connections(self) -> None:
-        """Empties the API server's pool, so that its next calls are spread afresh."""
-        for connection in list(self.connections):
+        """Empties the API server's pool between calls, so that the next ones are spread and verified afresh."""
+        idle = set(self.connections)
+        for connection in idle:
             with contextlib.suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
+                connection.shutdown(socket.SHUT_WR)
+        eventually(lambda: idle.isdisjoint(self.connections), "the API server to close its side", interval=0.005)
 
     def pick(self) -> Endpoint | None:
         ready = self.ready
