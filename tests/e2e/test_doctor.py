@@ -1,0 +1,156 @@
+"""`doctor` on a healthy installation, and with one thing wrong at a time."""
+
+import pytest
+from support import binary, chart, objects
+from support.api import eventually, path_of
+from support.tenant import MEMORY_KEY
+
+CHECKS = {"registration", "trust", "readiness", "cards", "quotas", "path", "usage", "pods"}
+OWN_PODS = f"/api/v1/namespaces/{chart.NAMESPACE}/pods"
+
+
+def report_readiness(api, ready):
+    """Does the kubelet's part for the Deployment's pods, which the local replicas stand for."""
+    status = {"phase": "Running", "conditions": [{"type": "Ready", "status": str(ready)}]}
+
+    def deployment_agrees():
+        for pod in api.items(OWN_PODS):
+            api.try_patch(f"{OWN_PODS}/{pod['metadata']['name']}/status", {"status": status})
+        deployment = api.get(f"/apis/apps/v1/namespaces/{chart.NAMESPACE}/deployments/{chart.NAME}")
+        return deployment["status"].get("readyReplicas", 0) == (deployment["spec"]["replicas"] if ready else 0)
+
+    eventually(deployment_agrees, "the Deployment's status")
+
+
+@pytest.fixture
+def healthy(api, release, tenant):
+    tenant.limit(1000)
+    release.up()
+    report_readiness(api, True)
+    tenant.create(600)
+
+
+@pytest.fixture
+def doctor(control_plane):
+    return lambda *flags: binary.run("doctor", "--kubeconfig", control_plane.kubeconfig, *flags)
+
+
+@pytest.fixture
+def complaint(doctor):
+    """Runs doctor, and returns the text of what one check found wrong. Each finding must say how to fix it."""
+
+    def of(check):
+        outcome = doctor("-o", "json")
+        findings = outcome.json()["findings"]
+        assert outcome.code == any(each["level"] == "problem" for each in findings)
+        wrong = [each for each in findings if each["check"] == check and each["level"] != "ok"]
+        assert wrong and all(each["fix"] for each in wrong), findings
+        return "\n".join(f"{each['level']}: {each['message']} {each['fix']}" for each in wrong)
+
+    return of
+
+
+def test_a_healthy_installation_passes_every_check_and_is_left_as_it_was(api, healthy, tenant, doctor):
+    pods = api.items("/api/v1/pods")
+
+    outcome = doctor("-o", "json")
+
+    assert outcome.code == 0, outcome
+    assert {(each["check"], each["level"]) for each in outcome.json()["findings"]} == {(each, "ok") for each in CHECKS}
+    assert api.items("/api/v1/pods") == pods
+    text = doctor()
+    assert text.code == 0
+    assert all(each["message"] in text.stdout for each in outcome.json()["findings"])
+
+
+def test_nothing_installed(scratch_release, complaint):
+    assert "problem" in complaint("registration")
+
+
+def test_the_validating_configuration_is_missing(api, scratch_release, healthy, complaint):
+    api.delete(chart.WEBHOOK_CONFIGURATIONS[1])
+
+    assert "validating" in complaint("registration").lower()
+
+
+def test_the_bundle_is_empty(scratch_release, healthy, complaint):
+    scratch_release.stop_replicas()
+    scratch_release.set_ca_bundles(b"")
+
+    assert "caBundle" in complaint("trust")
+
+
+def test_the_bundle_holds_another_ca(control_plane, scratch_release, healthy, complaint):
+    scratch_release.stop_replicas()
+    scratch_release.set_ca_bundles(control_plane.ca_file.read_bytes())
+
+    assert "caBundle" in complaint("trust")
+
+
+def test_no_replica_is_ready(api, release, healthy, complaint):
+    release.stop_replicas()
+    report_readiness(api, False)
+
+    assert "problem" in complaint("readiness")
+    assert "failed calling webhook" in complaint("path")
+
+
+def test_no_node_has_cards(api, healthy, complaint):
+    api.delete("/api/v1/nodes")
+
+    assert "pools" in complaint("cards")
+
+
+def test_a_node_is_unreadable(api, healthy, complaint):
+    api.create(objects.node("garbled", {"gpu": 10}, annotations={"hami.io/node-nvidia-register": "[{"}))
+
+    assert "garbled" in complaint("cards")
+
+
+def test_a_quota_key_is_misspelt(healthy, tenant, complaint):
+    tenant.limit({"limits.nvidia.com/gpumemory": 1000}, "typo")
+
+    found = complaint("quotas")
+
+    assert "typo" in found and f"{MEMORY_KEY}ory" in found and MEMORY_KEY in found.replace(f"{MEMORY_KEY}ory", "")
+
+
+def test_a_native_key_overlaps(healthy, tenant, complaint):
+    tenant.limit({"gpumem": 1000, "requests.nvidia.com/gpumem": 1000}, "both")
+
+    assert "requests.nvidia.com/gpumem" in complaint("quotas")
+
+
+def test_a_quota_misses_a_resource_that_the_nodes_offer(api, healthy, tenant, complaint):
+    api.create(objects.volcano_node("ridge"))
+
+    found = complaint("quotas")
+
+    assert tenant.name in found and "volcano.sh/vgpu" in found
+
+
+def test_a_namespace_is_over_its_quota(api, healthy, tenant, complaint):
+    api.patch(f"{tenant.quotas_path}/budget", {"spec": {"hard": {MEMORY_KEY: "500"}}})
+
+    found = complaint("usage")
+
+    assert tenant.name in found and "600" in found and "500" in found
+
+
+def test_a_pod_would_be_refused_today(api, healthy, tenant, complaint):
+    lucky = tenant.pod_with({"gpu": 2, "gpumem": 100}, "lucky")
+    api.create(lucky)
+    api.patch("/api/v1/nodes/gpu-1", {"metadata": objects.hami_node("gpu-1", ["T4"])["metadata"]})
+
+    assert f"{tenant.name}/lucky" in complaint("pods")
+    assert api.find(path_of(lucky))
+
+
+def test_the_installed_configuration_is_read_from_the_cluster(api, release, tenant, doctor):
+    tenant.limit({"limits.example.com/vram": 1000})
+    release.up({"hamiDeviceConfig": "nvidia:\n  resourceMemoryName: example.com/vram\n"})
+    report_readiness(api, True)
+
+    outcome = doctor("-o", "json")
+
+    assert [each for each in outcome.json()["findings"] if each["level"] != "ok"] == []

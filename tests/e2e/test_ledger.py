@@ -1,0 +1,118 @@
+"""The ledger as it is stored: what is written, what is read back, and what happens when it cannot be written."""
+
+import json
+
+import pytest
+from support import chart
+from support.api import becomes, eventually
+from support.proxy import INTERNAL_ERROR
+
+
+def store_ledger(tenant, version="1", mark="0", reservations="[]"):
+    metadata = {
+        "name": f"gpugate-ledger-{tenant.name}",
+        "namespace": chart.NAMESPACE,
+        "labels": {"gpugate.io/ledger": tenant.name},
+    }
+    data = {"version": version, "mark": mark, "reservations": reservations}
+    return tenant.api.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
+
+
+def cluster_version(tenant):
+    return int(tenant.api.get(tenant.pods_path)["metadata"]["resourceVersion"])
+
+
+def fail_ledger_writes(request, _):
+    return INTERNAL_ERROR if request.writes_ledger else None
+
+
+@pytest.fixture
+def proxy(release, tenant):
+    """One replica is running behind this proxy, and the tenant has 1000 MiB."""
+    tenant.limit(1000)
+    release.install()
+    started = release.start_proxy()
+    release.start_replica(proxy=started)
+    release.await_admission()
+    return started
+
+
+def test_a_reservation_is_stored_before_the_answer_and_then_gives_way_to_the_mark(api, tenant, proxy):
+    proxy.delayed_resource, proxy.watch_delay = "pods", 3600
+
+    pod = tenant.create(600)
+
+    assert pod["metadata"]["uid"] in json.dumps(tenant.reservations())
+    proxy.watch_delay = 0
+    becomes(tenant.reservations, [])
+    ledger = api.get(tenant.ledger_path)
+    assert ledger["metadata"]["labels"]["gpugate.io/ledger"] == tenant.name
+    assert ledger["data"]["version"] == "1"
+    assert int(ledger["data"]["mark"]) >= int(pod["metadata"]["resourceVersion"])
+
+
+def test_refusals_dry_runs_and_unlimited_namespaces_write_nothing(tenant, new_tenant, proxy):
+    assert not tenant.try_create(1001).ok
+    assert tenant.would_admit(1000)
+    assert new_tenant().try_create(5000).ok
+
+    assert [request for request in proxy.requests if request.writes_ledger] == []
+
+
+def test_an_unwritable_ledger_means_retry_and_loses_nothing(release, tenant, proxy):
+    (replica,) = release.replicas
+    tenant.create(400)
+
+    with proxy.intercepting(fail_ledger_writes):
+        reply = tenant.try_create(600)
+
+    assert reply.status == 403 and "denied the request" in reply.message and "retry" in reply.message, reply
+    assert replica.metric("gpugate_ledger_errors_total") > 0
+    assert tenant.charged(replica) == 400
+    assert tenant.try_create(600).ok
+
+
+def test_warn_mode_admits_when_the_ledger_is_unwritable(release, tenant, new_tenant):
+    lenient = new_tenant({"gpugate.io/mode": "warn"})
+    lenient.limit(1000)
+    release.install()
+    proxy = release.start_proxy()
+    release.start_replica(proxy=proxy)
+    release.await_admission()
+
+    with proxy.intercepting(fail_ledger_writes):
+        reply = lenient.try_create(600)
+
+    assert reply.ok and reply.warnings, reply
+    becomes(lenient.shown, 600)
+
+
+def test_a_mark_ahead_of_the_cluster_is_replaced(api, release, tenant):
+    """As after etcd is restored from a backup."""
+    tenant.limit(1000)
+    release.up()
+    tenant.create(400)
+    release.stop_replicas()
+    api.delete(tenant.ledger_path)
+    store_ledger(tenant, mark=str(cluster_version(tenant) + 10**9))
+    (replica,) = release.up()
+
+    assert "used 400 MiB" in tenant.try_create(601).message
+    assert tenant.try_create(100).ok
+
+    eventually(lambda: int(api.get(tenant.ledger_path)["data"]["mark"]) <= cluster_version(tenant), "a sound mark")
+    tenant.await_convergence([replica])
+    lists = replica.metric("gpugate_ledger_lists_total")
+    assert tenant.try_create(500).ok
+    assert replica.metric("gpugate_ledger_lists_total") == lists
+
+
+def test_a_ledger_of_a_newer_version_is_never_overwritten(api, release, tenant):
+    tenant.limit(1000)
+    stored = store_ledger(tenant, version="2")
+    release.up()
+
+    reply = tenant.try_create()
+
+    assert reply.status == 403 and "version" in reply.message, reply
+    assert api.get(tenant.ledger_path) == stored

@@ -1,0 +1,127 @@
+"""`check` and the live webhook agree on every table case whose steps are all pods."""
+
+import copy
+import json
+
+import pytest
+from support import chart, crds, objects
+from support.api import eventually, path_of
+from support.cases import load_cases, quantity
+
+# A case's existing pods are stored as they are written, so this label lets them past the webhooks.
+EXISTING = "tests.gpugate.io/existing"
+ORDER = ("Namespace", "Node", "Queue", "Pod", "ResourceQuota")
+
+
+def can_be_replayed(case):
+    """Leaves out what only the API server decides: deletion times, duplicate names and native quota."""
+    subjects = [step.subject for step in case.steps]
+    quota_keys = [key for each in case.cluster if each["kind"] == "ResourceQuota" for key in each["spec"]["hard"]]
+    return (
+        all(each["kind"] == "Pod" for each in subjects)
+        and len({path_of(each) for each in subjects}) == len(subjects)
+        and not any("deletionTimestamp" in each["metadata"] for each in case.cluster)
+        and all("/" in key and not key.startswith("requests.") for key in quota_keys)
+    )
+
+
+# Sorted so that cases with one configuration share one `helm install`.
+CASES = sorted(filter(can_be_replayed, load_cases()), key=lambda case: json.dumps(case.config, sort_keys=True))
+PODS = [each for case in CASES for each in (*case.cluster, *(s.subject for s in case.steps)) if each["kind"] == "Pod"]
+
+
+def classes_named_by_pods():
+    def named(field):
+        return sorted({pod["spec"][field] for pod in PODS if pod["spec"].get(field)})
+
+    priority = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "value": 1}
+    runtime = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handler": "runc"}
+    return [priority | {"metadata": {"name": name}} for name in named("priorityClassName")] + [
+        runtime | {"metadata": {"name": name}} for name in {"nvidia", *named("runtimeClassName")}
+    ]
+
+
+@pytest.fixture(scope="module")
+def stage(api, shared_release):
+    """What the cases take for granted: their namespaces, the classes that their pods name, and the Queue types."""
+    for name in {pod["metadata"]["namespace"] for pod in PODS}:
+        if not api.find(f"/api/v1/namespaces/{name}"):
+            api.create_namespace(name)
+    classes = [api.create(each) for each in classes_named_by_pods()]
+    with crds.installed(api, crds.VOLCANO_QUEUE, crds.KAI_QUEUE):
+        yield
+    for each in classes:
+        api.delete(path_of(each))
+    shared_release.uninstall()
+
+
+@pytest.fixture
+def case(request, api, release, stage):
+    """The case's cluster is made, and one replica has listed it."""
+    case = request.param
+    install(release, case.config)
+    for each in sorted(case.cluster, key=lambda each: ORDER.index(each["kind"])):
+        store(api, each)
+    release.start_replica()
+    release.await_admission()
+    yield case
+    release.balancer.endpoints = []
+    release.replicas[0].stop()
+    for each in (*case.cluster, *(step.subject for step in case.steps)):
+        if each["kind"] == "Namespace":
+            api.request("PUT", path_of(each), objects.namespace(each["metadata"]["name"])).checked()
+        else:
+            api.delete(path_of(each))
+    api.delete(f"{chart.CONFIG_MAPS}?labelSelector=gpugate.io/ledger")
+
+
+def install(release, config):
+    release.install({"config": config} if config else None)
+    selector = {"matchExpressions": [{"key": EXISTING, "operator": "DoesNotExist"}]}
+    if release.api.get(chart.WEBHOOK_CONFIGURATIONS[0])["webhooks"][0]["objectSelector"] != selector:
+        release.set_on_every_entry("objectSelector", selector)
+
+
+def store(api, manifest):
+    if manifest["kind"] == "Namespace":
+        api.patch(path_of(manifest), manifest)
+    elif manifest["kind"] == "Pod":
+        pod = copy.deepcopy(manifest)
+        pod["metadata"].pop("uid", None)
+        pod["metadata"].setdefault("labels", {})[EXISTING] = "true"
+        eventually(lambda: "failed calling webhook" not in api.try_create(pod).message, "the selector to take effect")
+        api.patch(f"{path_of(pod)}/status", {"status": pod["status"]})
+    else:
+        api.create(manifest)
+
+
+def patched_fields(pod):
+    """All that gpugate may change, with quantities as numbers, since the API server respells them."""
+
+    def numbers(amounts):
+        return {name: quantity(text) for name, text in amounts.items()}
+
+    containers = objects.containers_of(pod)
+    return {
+        "limits": [numbers(each.get("resources", {}).get("limits", {})) for each in containers],
+        "requests": [numbers(each.get("resources", {}).get("requests", {})) for each in containers],
+        "env": [each.get("env", []) for each in containers],
+        "annotations": pod["metadata"].get("annotations", {}),
+        "schedulerName": pod["spec"].get("schedulerName") or "default-scheduler",
+        "runtimeClassName": pod["spec"].get("runtimeClassName"),
+    }
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id, indirect=True)
+def test_check_and_the_webhook_agree(api, case, tmp_path):
+    for step, checked in zip(case.steps, case.check(tmp_path).results, strict=True):
+        reply = api.try_create(step.subject)
+
+        assert reply.ok == checked["allowed"], (reply, checked["message"])
+        if reply.ok:
+            assert patched_fields(reply.body) == patched_fields(checked["object"])
+        elif "denied the request" in reply.message:
+            assert reply.message.partition("denied the request: ")[2] == checked["message"]
+        else:
+            # Native validation came first.
+            assert (reply.status in (400, 422), checked["reason"]) == (True, "InvalidRequest"), reply
