@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <limits>
+
+namespace gpugate::devices {
+
+/// A quantity that is never negative and never wraps: a sum too large for 64 bits stays at the maximum.
+class Amount {
+ public:
+  constexpr Amount() = default;
+  constexpr explicit Amount(std::int64_t value) : value_(std::max<std::int64_t>(value, 0)) {}
+
+  static constexpr Amount largest() { return Amount(std::numeric_limits<std::int64_t>::max()); }
+  [[nodiscard]] constexpr std::int64_t value() const { return value_; }
+  [[nodiscard]] constexpr bool zero() const { return value_ == 0; }
+
+  friend constexpr Amount operator+(Amount a, Amount b) {
+    std::int64_t sum = 0;
+    return __builtin_add_overflow(a.value_, b.value_, &sum) ? largest() : Amount(sum);
+  }
+  friend constexpr Amount operator*(Amount a, std::int64_t factor) {
+    std::int64_t product = 0;
+    return __builtin_mul_overflow(a.value_, Amount(factor).value_, &product) ? largest() : Amount(product);
+  }
+  /// Stops at zero. A saturated amount has lost its true value, so it stays saturated.
+  friend constexpr Amount operator-(Amount a, Amount b) { return a == largest() ? a : Amount(a.value_ - b.value_); }
+  constexpr Amount& operator+=(Amount other) { return *this = *this + other; }
+  constexpr auto operator<=>(const Amount&) const = default;
+
+ private:
+  std::int64_t value_ = 0;
+};
+
+constexpr std::int64_t divide_up(std::int64_t value, std::int64_t by) {
+  return (value / by) + (value % by > 0 ? 1 : 0);
+}
+
+/// What something takes of the accelerators.
+struct Charge {
+  Amount devices;
+  Amount memory_mib;
+  Amount cores;    // in the dialect's own unit
+  Amount compute;  // the same cores, in percent of a card
+
+  template <class Combine>
+  static constexpr Charge each(const Charge& a, const Charge& b, Combine combine) {
+    return {combine(a.devices, b.devices), combine(a.memory_mib, b.memory_mib), combine(a.cores, b.cores),
+            combine(a.compute, b.compute)};
+  }
+  friend constexpr Charge operator+(const Charge& a, const Charge& b) {
+    return each(a, b, [](Amount x, Amount y) { return x + y; });
+  }
+  friend constexpr Charge operator-(const Charge& a, const Charge& b) {
+    return each(a, b, [](Amount x, Amount y) { return x - y; });
+  }
+  /// The larger of the two in each dimension.
+  friend constexpr Charge larger(const Charge& a, const Charge& b) {
+    return each(a, b, [](Amount x, Amount y) { return std::max(x, y); });
+  }
+  bool operator==(const Charge&) const = default;
+};
+
+constexpr Amount larger(Amount a, Amount b) { return std::max(a, b); }
+
+}  // namespace gpugate::devices

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/string_map.hpp"
+#include "devices/constraints.hpp"
+
+namespace gpugate::devices {
+
+inline constexpr std::int64_t most_cards = 1024;
+inline constexpr std::int64_t largest_card_mib = std::int64_t{1} << 24U;
+
+/// A size into which a card can be cut on demand.
+struct SliceSize {
+  std::int64_t memory_mib = 0;
+  std::int64_t copies = 1;
+  std::int64_t cores = 0;  // 0 if the slice leaves the cores as they were asked for
+  std::int64_t width = 0;
+  bool operator==(const SliceSize&) const = default;
+};
+
+/// What does not change about a card, its identity aside.
+struct Card {
+  std::string model;
+  std::int64_t memory_mib = 0;  // 0 if the node does not say
+  std::int64_t cores = 100;
+  std::int64_t slots = most_cards;
+  std::int64_t numa = 0;
+  std::int64_t index = 0;
+  std::string mode;
+  std::string slice;             // the resource, if this is a fixed MIG slice
+  std::vector<SliceSize> sizes;  // ascending, if it is cut on demand
+  bool operator==(const Card&) const = default;
+};
+
+/// Whether a node is a MIG node, and under which strategy.
+enum class Partitioning : std::uint8_t { none, single, mixed, other };
+
+/// A node's cards, largest first. Large clusters have few shapes, and price depends on nothing else.
+struct Shape {
+  std::vector<Card> cards;
+  Partitioning partitioning = Partitioning::none;
+  bool operator==(const Shape&) const = default;
+};
+
+struct CardIdentity {
+  std::string id;
+  bool healthy = true;  // and not cordoned
+  bool operator==(const CardIdentity&) const = default;
+};
+
+struct Profile;
+
+/// The cards that one node offers to one dialect.
+struct Stock {
+  const Profile* profile = nullptr;
+  std::shared_ptr<const Shape> shape;
+  std::vector<CardIdentity> identities;  // in the shape's order
+
+  bool operator==(const Stock& other) const {
+    return profile == other.profile && *shape == *other.shape && identities == other.identities;
+  }
+};
+
+struct Node {
+  enum class Presence : std::uint8_t {
+    present,
+    lingering,  // it has lost its cards, perhaps only for a driver upgrade
+    pool,       // an autoscaler could bring it
+  };
+
+  std::string name;
+  StringMap labels;
+  Presence presence = Presence::present;
+  std::vector<Taint> taints;  // those that keep pods away, a cordon included
+  std::vector<Stock> stocks;
+
+  [[nodiscard]] const Stock* stock_for(const Profile& profile) const {
+    const auto found = std::ranges::find(stocks, &profile, &Stock::profile);
+    return found == stocks.end() ? nullptr : &*found;
+  }
+  bool operator==(const Node&) const = default;
+};
+
+}  // namespace gpugate::devices

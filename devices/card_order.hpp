@@ -1,0 +1,42 @@
+#pragma once
+
+#include "devices/occupancy.hpp"
+
+namespace gpugate::devices {
+
+/// A card as placement sees it.
+struct Seat {
+  const Card* card;
+  const CardIdentity* identity;
+  Use use;
+};
+
+struct Weights {
+  double slots = 1;
+  double cores = 1;
+  double memory = 1;
+};
+
+/// How full a card or a node is: 10 for each of slots, cores and memory that is used up.
+double load(const Use& used, const Use& total, const Weights& weights = {});
+
+/// The order in which a scheduler tries cards. It is a strict weak order, as sorting requires.
+struct CardOrder {
+  std::vector<SortKey> keys;
+  Weights weights;
+
+  bool operator()(const Seat& a, const Seat& b) const;
+};
+
+/// The configured policies, as one pod's annotations change them.
+struct Policy {
+  CardOrder cards;
+  bool idle_cards_only = false;
+  PlacementRules::NodePolicy nodes = PlacementRules::NodePolicy::none;
+  std::vector<std::string> warnings;  // of words that the scheduler does not know
+};
+
+/// The rules must have a card order.
+Policy policy_for(const StringMap& annotations, const PlacementRules& rules, bool numa_bind);
+
+}  // namespace gpugate::devices

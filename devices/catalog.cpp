@@ -1,0 +1,85 @@
+#include "devices/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+namespace gpugate::devices {
+namespace {
+
+/// The profile whose scheduler serves those that name none.
+constexpr std::string_view leading_profile = "hami";
+
+void remember(std::vector<std::string>& names, const std::string& name) {
+  if (!name.empty() && !includes(names, name)) names.push_back(name);
+}
+
+}  // namespace
+
+std::vector<std::string> Profile::frozen_annotations() const {
+  std::vector<std::string> keys;
+  for (const auto* key : {&percentage_annotation, &shares.fraction, &shares.memory, &shares.count, &shares.container,
+                          &selectors.mode, &selectors.numa_bind}) {
+    remember(keys, *key);
+  }
+  for (const auto* list : {&selectors.use_type, &selectors.no_use_type, &selectors.use_uuid, &selectors.no_use_uuid}) {
+    for (const auto& key : *list) remember(keys, key);
+  }
+  for (const auto& rule : rules) {
+    for (const auto& guard : rule.when) remember(keys, guard.subject.annotation);
+  }
+  return keys;
+}
+
+Catalog::Catalog(std::vector<Profile> profiles) : profiles_(std::move(profiles)) {
+  const auto* leader = find(leading_profile);
+  for (auto& profile : profiles_) {
+    if (!profile.scheduler && leader != nullptr) profile.scheduler = leader->scheduler;
+    if (profile.quota_of.empty()) profile.quota_of = profile.name;
+    if (profile.cards_from.empty()) profile.cards_from = {profile.name};
+    if (profile.enabled) index(profile);
+  }
+}
+
+void Catalog::index(const Profile& profile) {
+  enabled_.push_back(&profile);
+  if (!profile.slice_prefix.empty()) slicers_.push_back(&profile);
+  for (const auto value : all_values) {
+    const auto& resource = profile.resources[value];
+    if (resource.empty()) continue;
+    auto& uses = uses_[resource];
+    for (const auto& other : uses) {
+      if (!profile.used_alone[value] || !other.profile->used_alone[other.value]) {
+        throw std::invalid_argument(
+            fmt::format("profiles {} and {} both read the resource {}", other.profile->name, profile.name, resource));
+      }
+    }
+    uses.push_back({&profile, value});
+    remember(resource_names_, resource);
+  }
+  for (const auto* name : {&profile.env.core_policy, &profile.env.disable_control, &profile.env.visible_devices}) {
+    remember(env_names_, *name);
+  }
+  for (const auto& rule : profile.rules) {
+    const auto* write = std::get_if<WriteText>(&rule.action);
+    if (write != nullptr && write->is_env) remember(env_names_, write->key);
+  }
+}
+
+const Profile* Catalog::find(std::string_view name) const {
+  const auto found = std::ranges::find(profiles_, name, &Profile::name);
+  return found == profiles_.end() ? nullptr : &*found;
+}
+
+std::span<const Catalog::Use> Catalog::uses_of(std::string_view resource) const {
+  const auto* uses = lookup(uses_, resource);
+  return uses != nullptr ? *uses : std::span<const Use>{};
+}
+
+const Profile* Catalog::slicer_of(std::string_view resource) const {
+  const auto found =
+      std::ranges::find_if(slicers_, [&](const auto* p) { return resource.starts_with(p->slice_prefix); });
+  return found == slicers_.end() ? nullptr : *found;
+}
+
+}  // namespace gpugate::devices

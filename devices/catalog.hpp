@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "devices/profile.hpp"
+
+namespace gpugate::devices {
+
+/// The profiles in force, with the indexes that requests need. Others keep pointers into it, so it is not copied.
+class Catalog {
+ public:
+  struct Use {
+    const Profile* profile;
+    Value value;
+  };
+
+  /// Throws std::invalid_argument if the profiles contradict one another.
+  explicit Catalog(std::vector<Profile> profiles = {});
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+  Catalog(Catalog&&) = default;
+  Catalog& operator=(Catalog&&) = default;
+  ~Catalog() = default;
+
+  [[nodiscard]] const std::vector<Profile>& all() const { return profiles_; }
+  [[nodiscard]] const std::vector<const Profile*>& enabled() const { return enabled_; }
+  [[nodiscard]] const Profile* find(std::string_view name) const;
+
+  /// The enabled profiles that read a resource.
+  [[nodiscard]] std::span<const Use> uses_of(std::string_view resource) const;
+  [[nodiscard]] const Profile* slicer_of(std::string_view resource) const;
+  [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
+  [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
+
+ private:
+  void index(const Profile& profile);
+
+  std::vector<Profile> profiles_;
+  std::vector<const Profile*> enabled_;
+  std::vector<const Profile*> slicers_;
+  ByName<std::vector<Use>> uses_;
+  std::vector<std::string> resource_names_;
+  std::vector<std::string> env_names_;
+};
+
+struct ProfileText {
+  std::string_view file;
+  std::string_view yaml;
+};
+
+/// The files of devices/profiles, which the build embeds.
+std::span<const ProfileText> built_in_profiles();
+
+}  // namespace gpugate::devices

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "devices/catalog.hpp"
+#include "devices/inventory.hpp"
+#include "devices/quantity.hpp"
+#include "devices/selection.hpp"
+
+namespace gpugate::devices {
+
+/// Memory of this many MiB or more was surely meant as bytes.
+inline constexpr std::int64_t implausible_mib = 1'000'000;
+
+/// What one container wants of each of `count` cards.
+struct Ask {
+  std::size_t container = 0;  // in Pod::containers
+  std::string container_name;
+  Role role = Role::app;
+  std::int64_t count = 1;
+  std::int64_t memory_mib = 0;  // 0: it takes a share of whichever card it gets
+  Share share;
+  bool is_percentage = false;
+  std::int64_t cores = 0;
+  std::string slice;             // the resource of a fixed MIG slice
+  std::int64_t slice_width = 0;  // of a slice that is cut on demand and asked for by width
+};
+
+/// What a pod wants, in one dialect.
+struct Demand {
+  const Profile* profile = nullptr;
+  /// The profile of the scheduler that places it. It differs for whole cards under a scheduler that shares them.
+  const Profile* host = nullptr;
+  /// False if nothing shows that the profile's scheduler serves this pod. It is then charged, but not patched.
+  bool managed = true;
+  std::vector<Ask> asks;
+  Selection selection;
+  NodeConstraints nodes;
+};
+
+/// What the pod's surroundings say about it.
+struct Setting {
+  const Catalog* catalog;
+  const Inventory* inventory;
+  bool routable;  // gpugate may choose its scheduler
+};
+
+enum class Stage : std::uint8_t {
+  draft,  // as it will be once the edits are made
+  final,  // as a scheduler will read it: no edit is still to come
+};
+
+struct Reading {
+  /// Empty for a pod that wants no GPU. Only an invalid pod has several, and an invalid pod asks for whole cards.
+  std::vector<Demand> demands;
+  std::optional<std::string> fault;
+  Edits edits;
+  std::vector<std::string> warnings;
+};
+
+Reading read_demand(const Pod& pod, const Setting& setting, Stage stage);
+
+}  // namespace gpugate::devices

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "devices/demand.hpp"
+
+namespace gpugate::devices {
+
+struct Dialect {
+  const Profile* profile;
+  bool managed;
+};
+
+/// The dialects that a pod speaks. More than one is a mistake.
+std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting);
+
+/// Whether the container has a limit of this profile, and does not turn it off with a count of 0.
+bool speaks(const Container& container, const Profile& profile);
+
+}  // namespace gpugate::devices

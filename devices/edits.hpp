@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "devices/pod.hpp"
+
+namespace gpugate::devices {
+
+/// One change that a pod needs.
+struct Edit {
+  enum class Target : std::uint8_t { resource, env, annotation, spec };
+
+  Target target;
+  std::string key;
+  std::optional<std::string> value;  // empty to remove
+  std::size_t container = 0;         // in Pod::containers, for a resource or a variable
+};
+
+/// Collects edits, leaving out any that would change nothing: so a mutated pod is not mutated again.
+class Edits {
+ public:
+  void set_resource(std::size_t container, const std::string& key, std::optional<std::int64_t> value);
+  void set_env(const Pod& pod, std::size_t container, const std::string& name, const std::string& value);
+  void set_annotation(const Pod& pod, const std::string& key, std::optional<std::string> value);
+  void set_spec(const std::string& field, const std::string& value);
+
+  [[nodiscard]] const std::vector<Edit>& list() const { return edits_; }
+
+ private:
+  std::vector<Edit> edits_;
+};
+
+}  // namespace gpugate::devices

@@ -1,0 +1,231 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "devices/asks.hpp"
+#include "devices/node_reader.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+std::string in_container(const Container& container, std::string_view text) {
+  return fmt::format("container \"{}\": {}", excerpt(container.name), text);
+}
+
+Fault check_whole_number(std::string_view resource, std::string_view text, const std::optional<Quantity>& quantity) {
+  if (!quantity) return fmt::format("{} is \"{}\", which is not a number", excerpt(resource), excerpt(text));
+  if (quantity->negative) return fmt::format("{} is {}, but cannot be negative", excerpt(resource), excerpt(text));
+  if (quantity->whole) return std::nullopt;
+  return fmt::format("{} is {}, but must be a whole number; write {}", excerpt(resource), excerpt(text),
+                     quantity->value.value());
+}
+
+std::string above(std::string_view resource, std::string_view text, std::int64_t most) {
+  return fmt::format("{} is {}, but must be at most {}", excerpt(resource), excerpt(text), most);
+}
+
+/// Takes one container's limits from what was written to what it will take of each card.
+class LimitReader {
+ public:
+  LimitReader(const Pod& pod, std::size_t container, const Profile& profile, Stage stage, Reading& reading)
+      : profile_(&profile), stage_(stage), reading_(&reading), draft_{&pod, container, {}, {}} {}
+
+  Fault read() {
+    if (container().role != Role::app && !profile_->init_containers) {
+      return fmt::format("{} gives no GPU to an init container or sidecar; move the limits to an app container",
+                         profile_->scheduler_name());
+    }
+    for (const auto value : all_values) {
+      if (auto fault = read_figure(value)) return fault;
+    }
+    if (auto fault = apply_annotation()) return fault;
+    settle_memory_and_percentage();
+    apply_defaults();
+    if (auto fault = apply_rules(profile_->rules, profile_->resources, draft_, reading_->edits)) return fault;
+    return check_ranges();
+  }
+
+  [[nodiscard]] Ask ask() const {
+    auto ask = plain_ask(*draft_.pod, draft_.container);
+    ask.count = std::max<std::int64_t>(figure(Value::count), 1);
+    if (profile_->count_is_slice_width && draft_.effective[Value::count]) {
+      ask.slice_width = std::exchange(ask.count, 1);
+      return ask;
+    }
+    ask.cores = draft_.effective[Value::cores].value_or(profile_->default_cores);
+    ask.memory_mib = memory_mib();
+    if (figure(Value::percentage) > 0 && (ask.memory_mib == 0 || profile_->rewrite_percentage)) {
+      ask.memory_mib = 0;
+      ask.share = {figure(Value::percentage), 100};
+      ask.is_percentage = true;
+    } else if (ask.memory_mib == 0) {
+      ask.memory_mib = profile_->default_memory_mib;
+    }
+    return ask;
+  }
+
+  /// A percentage that is to be rewritten is left to the caller, who knows the cards.
+  void emit_edits() const {
+    const bool rewriting = profile_->rewrite_percentage && figure(Value::percentage) > 0;
+    for (const auto value : all_values) {
+      if (rewriting && (value == Value::memory || value == Value::percentage)) continue;
+      if (draft_.written[value] == as_sent_[value]) continue;
+      reading_->edits.set_resource(draft_.container, name(value), draft_.written[value]);
+    }
+  }
+
+ private:
+  [[nodiscard]] const Container& container() const { return draft_.pod->containers[draft_.container]; }
+  [[nodiscard]] const std::string& name(Value value) const { return profile_->resources[value]; }
+  [[nodiscard]] std::string_view text(Value value) const { return container().limits.value(name(value)); }
+  [[nodiscard]] std::int64_t figure(Value value) const { return draft_.effective[value].value_or(0); }
+  [[nodiscard]] std::int64_t memory_mib() const {
+    return exact_mib_.value_or((Amount(figure(Value::memory)) * profile_->unit_mib()).value());
+  }
+  [[nodiscard]] std::string unit() const {
+    return profile_->unit_mib() == 1 ? "MiB" : fmt::format("units of {} MiB", profile_->unit_mib());
+  }
+  void warn(std::string_view text) const { reading_->warnings.push_back(in_container(container(), text)); }
+
+  Fault read_figure(Value value) {
+    if (name(value).empty() || !container().limits.contains(name(value))) return std::nullopt;
+    const auto quantity = parse_quantity(text(value));
+    if (auto fault = check_whole_number(name(value), text(value), quantity); fault || !quantity) return fault;
+    const auto number = quantity->value.value();
+    as_sent_[value] = number;
+    draft_.write(value, number);
+    if (value == Value::count && number == 0) draft_.effective[value].reset();
+    if (value == Value::count && number > most_cards) return above(name(value), text(value), most_cards);
+    if (value == Value::percentage && number > 100) return above(name(value), text(value), 100);
+    return value == Value::memory && number > 0 ? read_memory_suffix(*quantity) : std::nullopt;
+  }
+
+  Fault read_memory_suffix(const Quantity& quantity) {
+    if (quantity.suffix == Quantity::Suffix::plain) return std::nullopt;
+    if (quantity.suffix != Quantity::Suffix::bytes) return wrong_unit();
+    const auto mib = divide_up(quantity.value.value(), bytes_per_mib);
+    const auto units = divide_up(mib, profile_->unit_mib());
+    if (profile_->reads_byte_suffixes) {
+      exact_mib_ = mib;
+      draft_.effective[Value::memory] = units;
+      return std::nullopt;
+    }
+    if (stage_ == Stage::final || mib >= implausible_mib) return wrong_unit();
+    draft_.write(Value::memory, units);
+    warn(fmt::format("{} counts {}, so {} was changed to {}", name(Value::memory), unit(), excerpt(text(Value::memory)),
+                     units));
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string wrong_unit() const {
+    auto message = fmt::format("{} is {}, but it counts {} for each GPU, as a bare number below {} MiB",
+                               name(Value::memory), excerpt(text(Value::memory)), unit(), implausible_mib);
+    const auto bytes = as_sent_[Value::memory].value_or(0);
+    if (const auto mib = divide_up(bytes, bytes_per_mib); mib > 1 && mib < implausible_mib) {
+      message += fmt::format("; if you meant bytes, write {}", divide_up(mib, profile_->unit_mib()));
+    } else if (text(Value::memory).ends_with("Ki") && bytes < implausible_mib) {
+      message += fmt::format("; if you meant {0} of them, write {0}", bytes);
+    }
+    return message;
+  }
+
+  Fault apply_annotation() {
+    const auto* annotation = draft_.pod->annotations.find(profile_->percentage_annotation);
+    if (annotation == nullptr || figure(Value::memory) > 0 || figure(Value::percentage) > 0) return std::nullopt;
+    const auto percentage = parse_percentage(*annotation);
+    if (!percentage) {
+      return fmt::format("annotation {} is \"{}\", but must be a whole number from 0 to 100, such as \"50\"",
+                         profile_->percentage_annotation, excerpt(*annotation));
+    }
+    // No scheduler reads the annotation, so it counts only if it can still be patched in.
+    if (stage_ == Stage::draft && *percentage > 0) draft_.write(Value::percentage, percentage);
+    return std::nullopt;
+  }
+
+  void settle_memory_and_percentage() {
+    if (profile_->rewrite_percentage && draft_.written[Value::percentage] == 0) draft_.write(Value::percentage, {});
+    if (figure(Value::memory) == 0 || figure(Value::percentage) == 0) return;
+    warn(fmt::format("both {} and {} are set; {} wins", name(Value::memory), name(Value::percentage),
+                     name(profile_->rewrite_percentage ? Value::percentage : Value::memory)));
+  }
+
+  void apply_defaults() {
+    const auto& written = draft_.written;
+    if (!written[Value::count] && profile_->default_count > 0) draft_.write(Value::count, profile_->default_count);
+    const bool unsized = !written[Value::memory] && !written[Value::percentage] && profile_->default_memory_mib == 0;
+    if (profile_->whole_card_takes_all_cores && !written[Value::cores] &&
+        (unsized || written[Value::percentage] == 100)) {
+      draft_.write(Value::cores, profile_->cores_per_device);
+    }
+  }
+
+  /// After the rules, which may have divided totals among the cards.
+  [[nodiscard]] Fault check_ranges() const {
+    if (figure(Value::count) > most_cards) return fmt::format("it needs more than {} devices", most_cards);
+    if (figure(Value::cores) > profile_->cores_per_device) {
+      return above(name(Value::cores), text(Value::cores), profile_->cores_per_device) + ": it counts for each GPU";
+    }
+    return memory_mib() >= implausible_mib ? Fault(wrong_unit()) : std::nullopt;
+  }
+
+  const Profile* profile_;
+  Stage stage_;
+  Reading* reading_;
+  Draft draft_;
+  Figures as_sent_;
+  std::optional<std::int64_t> exact_mib_;
+};
+
+}  // namespace
+
+std::optional<std::int64_t> parse_percentage(std::string_view text) {
+  text = trim(text);
+  if (text.ends_with('%')) text = trim(text.substr(0, text.size() - 1));
+  const auto number = parse_digits(text);
+  return number && *number <= 100 ? number : std::nullopt;
+}
+
+Ask plain_ask(const Pod& pod, std::size_t container) {
+  Ask ask;
+  ask.container = container;
+  ask.container_name = pod.containers[container].name;
+  ask.role = pod.containers[container].role;
+  return ask;
+}
+
+void read_limits(const Pod& pod, std::size_t container, Stage stage, Demand& demand, Reading& reading) {
+  LimitReader reader(pod, container, *demand.profile, stage, reading);
+  if (const auto fault = reader.read()) {
+    reading.fault = in_container(pod.containers[container], *fault);
+    return;
+  }
+  demand.asks.push_back(reader.ask());
+  reader.emit_edits();
+}
+
+void read_slices(const Pod& pod, std::size_t container, Demand& demand, Reading& reading) {
+  const auto& prefix = demand.profile->slice_prefix;
+  for (const auto& [resource, text] : pod.containers[container].limits) {
+    if (prefix.empty() || !resource.starts_with(prefix)) continue;
+    const auto quantity = parse_quantity(text);
+    const auto count = quantity ? quantity->value.value() : 0;
+    const auto card = slice_card(resource, *demand.profile);
+    auto fault = check_whole_number(resource, text, quantity);
+    if (!fault && count == 0) continue;
+    if (!fault && count > most_cards) fault = above(resource, text, most_cards);
+    if (fault || !card) {
+      reading.fault = in_container(pod.containers[container],
+                                   fault.value_or(excerpt(resource) + " names no slice size, such as 1g.10gb"));
+      return;
+    }
+    auto ask = plain_ask(pod, container);
+    ask.count = count;
+    ask.memory_mib = card->memory_mib;
+    ask.cores = card->cores;
+    ask.slice = resource;
+    demand.asks.push_back(std::move(ask));
+  }
+}
+
+}  // namespace gpugate::devices

@@ -1,0 +1,177 @@
+#include "devices/node_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "devices/quantity.hpp"
+#include "devices/registers.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+using Cards = std::vector<ListedCard>;
+using Format = InventorySource::Format;
+
+/// 0 if the resource is absent. The kubelet never removes a stale resource; it sets it to 0, which means the same.
+std::int64_t allocatable(const NodeFacts& node, std::string_view resource) {
+  const auto quantity = parse_quantity(node.allocatable.value(resource));
+  return quantity && !quantity->negative ? quantity->value.value() : 0;
+}
+
+void append_copies(Cards& cards, Card card, std::int64_t count, const std::string& id_prefix) {
+  if (count > most_cards) throw std::runtime_error(fmt::format("more than {} cards", most_cards));
+  if (card.memory_mib > largest_card_mib) throw std::runtime_error("a card of more than 16 TiB");
+  for (std::int64_t i = 0; i < count; ++i) {
+    card.index = static_cast<std::int64_t>(cards.size());
+    cards.push_back({card, {id_prefix + std::to_string(card.index)}});
+  }
+}
+
+Cards from_labels(const NodeFacts& node, const Profile& profile) {
+  const auto& names = profile.inventory.labels;
+  const auto number = [&](const std::string& label) { return parse_digits(node.labels.value(label)).value_or(0); };
+  Cards cards;
+  if (const auto offered = allocatable(node, profile.resources[Value::count]); offered > 0) {
+    Card card;
+    card.model = node.labels.value(names.model);
+    // Old releases of GPU feature discovery wrote bytes.
+    const auto memory = number(names.memory);
+    card.memory_mib = memory >= bytes_per_mib ? memory / bytes_per_mib : memory;
+    const auto labelled = (Amount(number(names.count)) * std::max<std::int64_t>(number(names.replicas), 1)).value();
+    append_copies(cards, card, labelled > 0 ? labelled : offered, node.name + "-");
+    for (auto& listed : cards) listed.identity.healthy = listed.card.index < offered;
+  }
+  for (const auto& resource : node.allocatable) {
+    if (const auto slice = slice_card(resource.first, profile)) {
+      append_copies(cards, *slice, allocatable(node, resource.first), node.name + "-");
+    }
+  }
+  return cards;
+}
+
+Cards from_capacity(const NodeFacts& node, const Profile& profile, const std::string& id_prefix) {
+  auto count = allocatable(node, profile.resources[Value::count]);
+  auto cores = (Amount(count) * profile.cores_per_device).value();
+  if (profile.inventory.counted_by_cores) {
+    cores = allocatable(node, profile.resources[Value::cores]);
+    count = divide_up(cores, profile.cores_per_device);
+  }
+  Cards cards;
+  if (count == 0) return cards;
+  Card card;
+  card.model = profile.name;
+  card.cores = profile.cores_per_device;
+  const auto total_mib = Amount(allocatable(node, profile.resources[Value::memory])) * profile.unit_mib();
+  card.memory_mib = total_mib.zero() ? profile.inventory.memory_mib : (total_mib * card.cores).value() / cores;
+  append_copies(cards, card, count, id_prefix);
+  return cards;
+}
+
+Cards read_source(const NodeFacts& node, const Profile& profile) {
+  const auto& source = profile.inventory;
+  const auto id_prefix = [&] { return node.name + "-" + source.id_infix + (source.id_infix.empty() ? "" : "-"); };
+  if (source.format == Format::labels) return from_labels(node, profile);
+  if (source.format == Format::capacity) return from_capacity(node, profile, id_prefix());
+
+  const auto text = node.annotations.value(source.annotation);
+  if (source.format == Format::none || text.empty() || allocatable(node, profile.resources[Value::count]) == 0)
+    return {};
+  auto cards =
+      source.format == Format::records ? read_register(text, profile) : read_slice_table(text, profile, id_prefix());
+  if (std::ssize(cards) > most_cards) throw std::runtime_error(fmt::format("more than {} cards", most_cards));
+  const auto cordoned = comma_items(node.annotations.value(source.cordon_annotation));
+  for (auto& listed : cards) listed.identity.healthy &= !includes(cordoned, listed.identity.id);
+  return cards;
+}
+
+Partitioning partitioning(const NodeFacts& node, const Profile& profile) {
+  const auto is_slice = [&](const StringMap::Entry& resource) {
+    return !profile.slice_prefix.empty() && resource.first.starts_with(profile.slice_prefix) &&
+           allocatable(node, resource.first) > 0;
+  };
+  const auto* label = node.labels.find(profile.inventory.labels.partitioned);
+  if (label != nullptr ? !parse_go_bool(*label).value_or(false) : std::ranges::none_of(node.allocatable, is_slice)) {
+    return Partitioning::none;
+  }
+  const auto strategy = node.labels.value(profile.inventory.labels.strategy);
+  if (strategy == "single") return Partitioning::single;
+  return strategy == "mixed" ? Partitioning::mixed : Partitioning::other;
+}
+
+Stock make_stock(Cards cards, Partitioning partitioned) {
+  // A register's order changes from scan to scan, which must not look like a new shape.
+  std::ranges::sort(cards, [](const ListedCard& a, const ListedCard& b) {
+    return std::tie(b.card.memory_mib, a.card.index, a.identity.id) <
+           std::tie(a.card.memory_mib, b.card.index, b.identity.id);
+  });
+  Shape shape{{}, partitioned};
+  Stock stock;
+  for (auto& listed : cards) {
+    shape.cards.push_back(std::move(listed.card));
+    stock.identities.push_back(std::move(listed.identity));
+  }
+  stock.shape = std::make_shared<const Shape>(std::move(shape));
+  return stock;
+}
+
+/// Gives each dialect the first of its sources that states a size, or failing that, the first that has cards.
+std::vector<Stock> share_out(const std::map<std::string, Stock>& sources, const Catalog& catalog) {
+  const auto is_sized = [](const Stock& stock) { return stock.shape->cards.front().memory_mib > 0; };
+  std::vector<Stock> stocks;
+  for (const auto* profile : catalog.enabled()) {
+    const Stock* chosen = nullptr;
+    for (const auto& name : profile->cards_from) {
+      const auto* source = lookup(sources, name);
+      if (source != nullptr && (chosen == nullptr || (!is_sized(*chosen) && is_sized(*source)))) chosen = source;
+    }
+    if (chosen != nullptr) stocks.push_back({profile, chosen->shape, chosen->identities});
+  }
+  return stocks;
+}
+
+}  // namespace
+
+std::optional<Card> slice_card(std::string_view resource, const Profile& profile) {
+  if (profile.slice_prefix.empty() || !resource.starts_with(profile.slice_prefix)) return std::nullopt;
+  const auto name = parse_slice_name(resource.substr(profile.slice_prefix.size()));
+  if (name.width == 0 || name.gib == 0) return std::nullopt;
+  constexpr std::int64_t widest_slice = 7;
+  Card card;
+  card.model = card.slice = resource;
+  card.memory_mib = name.gib * 1024;
+  card.cores = divide_up(profile.cores_per_device * std::min(name.width, widest_slice), widest_slice);
+  return card;
+}
+
+Node read_cards(NodeFacts facts, const Catalog& catalog) {
+  std::map<std::string, Stock> sources;
+  for (const auto& profile : catalog.all()) {
+    const auto draws_on_it = [&](const Profile* user) { return includes(user->cards_from, profile.name); };
+    if (!profile.enabled && std::ranges::none_of(catalog.enabled(), draws_on_it)) continue;
+    try {
+      auto cards = read_source(facts, profile);
+      if (!cards.empty()) sources[profile.name] = make_stock(std::move(cards), partitioning(facts, profile));
+    } catch (const std::runtime_error& error) {
+      const auto& where = profile.inventory.annotation.empty() ? profile.name : profile.inventory.annotation;
+      throw std::runtime_error(fmt::format("{}: {}", where, error.what()));
+    }
+  }
+  return {std::move(facts.name), std::move(facts.labels), Node::Presence::present, std::move(facts.taints),
+          share_out(sources, catalog)};
+}
+
+Node pool_node(const Pool& pool, std::string name, const Catalog& catalog) {
+  const auto* profile = catalog.find(pool.dialect);
+  Card card;
+  card.model = pool.model;
+  card.memory_mib = pool.memory_mib;
+  card.cores = profile->cores_per_device;
+  Cards cards;
+  append_copies(cards, card, pool.cards, name + "-");
+  auto stocks = share_out({{profile->cards_from.front(), make_stock(std::move(cards), Partitioning::none)}}, catalog);
+  return {std::move(name), pool.labels, Node::Presence::pool, {}, std::move(stocks)};
+}
+
+}  // namespace gpugate::devices

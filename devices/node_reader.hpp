@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "devices/catalog.hpp"
+
+namespace gpugate::devices {
+
+/// What a Node object says, before any dialect has read it.
+struct NodeFacts {
+  std::string name;
+  StringMap labels;
+  StringMap annotations;
+  StringMap allocatable;
+  std::vector<Taint> taints;
+};
+
+/// The node with the cards that it offers to each dialect. Throws std::runtime_error for a broken register.
+Node read_cards(NodeFacts facts, const Catalog& catalog);
+
+/// Nodes that an autoscaler could bring.
+struct Pool {
+  std::string dialect;
+  std::string model;
+  std::int64_t memory_mib = 0;
+  std::int64_t cards = 0;
+  StringMap labels;
+};
+
+Node pool_node(const Pool& pool, std::string name, const Catalog& catalog);
+
+/// The card that a fixed slice's resource stands for, such as 3g.20gb. Empty if the name gives no size.
+std::optional<Card> slice_card(std::string_view resource, const Profile& profile);
+
+}  // namespace gpugate::devices

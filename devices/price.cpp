@@ -1,0 +1,209 @@
+#include "devices/price.hpp"
+
+#include <map>
+
+#include "devices/portion.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+using Cause = Misfit::Cause;
+
+Charge charge_of(std::int64_t count, const Portion& each, const Profile& profile) {
+  const auto cores = Amount(each.cores) * count;
+  const auto compute =
+      profile.cores_per_device == 100 ? cores : Amount(divide_up((cores * 100).value(), profile.cores_per_device));
+  return {Amount(count), Amount(each.memory_mib) * count, cores, compute};
+}
+
+Charge peak_of(const std::vector<Ask>& asks, const std::vector<Charge>& parts) {
+  Peak<Charge> peak;
+  for (std::size_t i = 0; i < asks.size(); ++i) peak.add(asks[i].role, asks[i].container, parts[i]);
+  return peak.total();
+}
+
+/// The sizes seen among a set of cards.
+struct Range {
+  const Card* smallest = nullptr;
+  const Card* largest = nullptr;
+
+  void include(const Card* card) {
+    if (card->memory_mib == 0) return;
+    if (smallest == nullptr || card->memory_mib < smallest->memory_mib) smallest = card;
+    if (largest == nullptr || card->memory_mib > largest->memory_mib) largest = card;
+  }
+};
+
+/// Looks at one node of each shape in turn, and keeps the dearest candidate and the nearest miss.
+class Pricer {
+ public:
+  explicit Pricer(const Demand& demand)
+      : demand_(&demand), profile_(demand.profile), parts_(demand.asks.size()), cheapest_(demand.asks.size()) {}
+
+  /// Without `identities`, the pod names no card on such a node.
+  void consider(const Node& node, const Shape& shape, const std::vector<CardIdentity>* identities) {
+    select(shape, identities);
+    if (selected_.empty()) return;
+    any_selected_ = true;
+    selected_range_.include(selected_.front());
+    selected_range_.include(selected_.back());
+    auto misfit = fit_each_ask();
+    if (!misfit) misfit = fit_together();
+    if (!misfit) {
+      accept_candidate();
+    } else if (!misfit_node_ || std::tie(misfit->cause, misfit->offered) > std::tie(misfit_.cause, misfit_.offered)) {
+      misfit_ = *misfit;
+      misfit_node_ = &node;
+    }
+  }
+
+  Price finish(const Inventory& inventory) && {
+    if (any_selected_ && price_.fit != Price::Fit::fits) {
+      price_.fit = Price::Fit::never;
+      price_.misfit = misfit_;
+      price_.misfit.node = misfit_node_->name;
+    }
+    const auto& range = price_.fit == Price::Fit::fits ? eligible_range_ : selected_range_;
+    if (range.largest != nullptr) {
+      price_.smallest_mib = range.smallest->memory_mib;
+      price_.largest_mib = range.largest->memory_mib;
+    }
+    if (price_.fit != Price::Fit::fits || range.largest == nullptr) price_on_one_card(range.largest, inventory);
+    return std::move(price_);
+  }
+
+ private:
+  void select(const Shape& shape, const std::vector<CardIdentity>* identities) {
+    selected_.clear();
+    selected_.reserve(shape.cards.size());
+    for (std::size_t i = 0; i < shape.cards.size(); ++i) {
+      const auto& card = shape.cards[i];
+      if (!demand_->selection.accepts(card)) continue;
+      if (identities != nullptr && !demand_->selection.accepts_id((*identities)[i].id)) continue;
+      if (std::ranges::find(demand_->asks, card.slice, &Ask::slice) != demand_->asks.end()) selected_.push_back(&card);
+    }
+  }
+
+  /// Takes the ask's GPUs from the cards in the given order, and returns what they cost.
+  template <class Cards>
+  [[nodiscard]] Charge take(const Ask& ask, Cards first, Cards last) const {
+    Charge taken;
+    auto left = ask.count;
+    for (; first != last && left > 0; ++first) {
+      if ((*first)->slice != ask.slice) continue;
+      const auto each = portion(ask, **first, *profile_);
+      const auto copies = std::min(each.copies, left);
+      taken = taken + charge_of(copies, each, *profile_);
+      left -= copies;
+    }
+    return taken;
+  }
+
+  [[nodiscard]] std::int64_t most_on_one_numa_node(const Ask& ask) const {
+    std::map<std::int64_t, std::int64_t> copies;
+    std::int64_t most = 0;
+    for (const auto* card : selected_)
+      most = std::max(most, copies[card->numa] += portion(ask, *card, *profile_).copies);
+    return most;
+  }
+
+  std::optional<Misfit> fit_each_ask() {
+    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
+      const auto& ask = demand_->asks[i];
+      parts_[i] = take(ask, selected_.begin(), selected_.end());
+      const auto found = parts_[i].devices.value();
+      if (found == 0) return Misfit{Cause::small_cards, i, {}, ask.count, largest_portion_mib()};
+      if (found < ask.count) return Misfit{Cause::few_cards, i, {}, ask.count, found};
+      if (!demand_->selection.numa_bind()) continue;
+      if (const auto most = most_on_one_numa_node(ask); most < ask.count)
+        return Misfit{Cause::numa, i, {}, ask.count, most};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::int64_t largest_portion_mib() const {
+    const auto& card = *selected_.front();
+    return card.sizes.empty() ? usable_mib(card, *profile_) : card.sizes.back().memory_mib;
+  }
+
+  /// Only the cheapest choice of cards is proof that the containers cannot share the node.
+  std::optional<Misfit> fit_together() {
+    if (demand_->asks.size() == 1 || profile_->shares_whole_cards) return std::nullopt;
+    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
+      cheapest_[i] = take(demand_->asks[i], selected_.rbegin(), selected_.rend());
+    }
+    const auto needed = peak_of(demand_->asks, cheapest_);
+    std::int64_t memory = 0;
+    std::int64_t cores = 0;
+    for (const auto* card : selected_) {
+      memory += card->memory_mib > 0 ? usable_mib(*card, *profile_) : needed.memory_mib.value();
+      cores += card->sizes.empty() ? card->cores : needed.cores.value();
+    }
+    if (needed.memory_mib.value() > memory)
+      return Misfit{Cause::total_memory, 0, {}, needed.memory_mib.value(), memory};
+    if (needed.cores.value() > cores) return Misfit{Cause::total_cores, 0, {}, needed.cores.value(), cores};
+    return std::nullopt;
+  }
+
+  void accept_candidate() {
+    price_.fit = Price::Fit::fits;
+    eligible_range_.include(selected_.front());
+    eligible_range_.include(selected_.back());
+    const auto total = peak_of(demand_->asks, parts_);
+    if (price_.parts.empty() || total.memory_mib > price_.charge.memory_mib) price_.parts = parts_;
+    price_.charge = larger(price_.charge, total);
+  }
+
+  /// With no candidate of known size: count x the largest selected card, or else the largest of the dialect.
+  void price_on_one_card(const Card* card, const Inventory& inventory) {
+    Card assumed;
+    if (card == nullptr) {
+      const auto largest = inventory.largest_mib(*profile_);
+      assumed.memory_mib = largest > 0 ? largest : profile_->assumed_memory_mib;
+      price_.sized =
+          std::ranges::none_of(demand_->asks, [&](const Ask& ask) { return needs_card_size(ask, *profile_); });
+    }
+    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
+      const auto& ask = demand_->asks[i];
+      parts_[i] = charge_of(ask.count, portion(ask, card != nullptr ? *card : assumed, *profile_), *profile_);
+    }
+    price_.charge = peak_of(demand_->asks, parts_);
+    price_.parts = parts_;
+  }
+
+  const Demand* demand_;
+  const Profile* profile_;
+  Price price_;
+  bool any_selected_ = false;
+  Range selected_range_;
+  Range eligible_range_;
+  Misfit misfit_;
+  const Node* misfit_node_ = nullptr;
+
+  // Scratch space for the node in hand.
+  std::vector<const Card*> selected_;
+  std::vector<Charge> parts_;
+  std::vector<Charge> cheapest_;
+};
+
+}  // namespace
+
+Price price(const Demand& demand, const Inventory& inventory) {
+  Pricer pricer(demand);
+  const auto named_ids = demand.selection.named_ids();
+  for (const auto& group : inventory.groups(*demand.profile)) {
+    const auto& shape = *group.shape();
+    if (!is_open(shape.partitioning, demand)) continue;
+    if (std::ranges::any_of(named_ids, [&](const std::string& id) { return group.may_have_card(id); })) {
+      for (const auto& [name, node] : group.nodes()) {
+        if (!demand.nodes.accepts(node->name, node->labels)) continue;
+        pricer.consider(*node, shape, &node->stock_for(*demand.profile)->identities);
+      }
+    } else if (!demand.selection.lists_ids()) {
+      if (const auto* node = group.first_match(demand.nodes)) pricer.consider(*node, shape, nullptr);
+    }
+  }
+  return std::move(pricer).finish(inventory);
+}
+
+}  // namespace gpugate::devices

@@ -1,0 +1,210 @@
+#include "devices/profile_reader.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/section.hpp"
+#include "base/text.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+constexpr std::int64_t largest_factor = 1 << 20;
+
+void read_resources(const Field& field, Profile& profile) {
+  Section section(field);
+  for (const auto value : all_values) {
+    const std::string key(value_names.at(static_cast<std::size_t>(value)));
+    section.read(key, profile.resources[value]);
+    const auto& name = profile.resources[value];
+    if (!name.empty() && name.find('/') == std::string::npos)
+      field[key].fail("expected a name such as example.com/gpu");
+  }
+  section.read("slicePrefix", profile.slice_prefix);
+  section.done();
+}
+
+InventorySource::Geometry read_geometry(const Field& field) {
+  field.allow_only({"models", "slices"});
+  InventorySource::Geometry geometry{field["models"].strings(), {}};
+  for (const auto& [size, copies] : field["slices"].members()) {
+    const auto mib = parse_digits(size).value_or(0);
+    if (mib < 1 || mib > largest_card_mib) field["slices"].fail("expected sizes in MiB as keys");
+    geometry.slices.push_back({mib, copies.integer_in(1, most_cards)});
+  }
+  std::ranges::sort(geometry.slices, {}, &SliceSize::memory_mib);
+  return geometry;
+}
+
+void read_record_layout(Section& section, InventorySource& source) {
+  const auto known = InventorySource{}.columns;
+  section.read("columns", source.columns);
+  for (const auto& column : section["columns"].items()) {
+    if (!includes(known, column.scalar())) column.fail(fmt::format("expected one of {}", fmt::join(known, ", ")));
+  }
+  section.read("requiredColumns", source.required_columns, 1, static_cast<std::int64_t>(source.columns.size()));
+  source.required_columns = std::min(source.required_columns, source.columns.size());
+  section["fields"].allow_only(known);
+  for (const auto& [key, name] : section["fields"].string_map()) source.fields.add(key, name);
+}
+
+void read_inventory(const Field& field, InventorySource& source) {
+  using enum InventorySource::Format;
+  Section section(field);
+  if (const auto format = section["format"]; format.present()) {
+    constexpr std::array formats{none, records, records, labels, capacity, slice_table};
+    source.format = formats.at(format.choice({"none", "json", "csv", "labels", "capacity", "sliceTable"}));
+  }
+  section.read("annotation", source.annotation);
+  section.read("cordonAnnotation", source.cordon_annotation);
+  read_record_layout(section, source);
+  section.read("memoryInUnits", source.memory_in_units);
+  section.read("ignoreCores", source.ignore_cores);
+  section.read("countedByCores", source.counted_by_cores);
+  section.read("memoryMiB", source.memory_mib, 0, largest_card_mib);
+  section.read("idInfix", source.id_infix);
+  if (section["geometries"].present()) source.geometries.clear();
+  for (const auto& item : field["geometries"].items()) source.geometries.push_back(read_geometry(item));
+
+  Section names(section["labels"]);
+  names.read("count", source.labels.count);
+  names.read("replicas", source.labels.replicas);
+  names.read("memory", source.labels.memory);
+  names.read("model", source.labels.model);
+  names.read("partitioned", source.labels.partitioned);
+  names.read("strategy", source.labels.strategy);
+  names.done();
+  section.done();
+  if ((source.format == records || source.format == slice_table) && source.annotation.empty()) {
+    field.fail("annotation is missing");
+  }
+}
+
+void read_placement(const Field& field, PlacementRules& rules) {
+  Section section(field);
+  for (const auto& [word, keys] : section["cardOrders"].members()) {
+    auto& order = rules.card_orders[std::string(word)];
+    order.clear();
+    for (const auto& key : keys.items()) {
+      order.push_back(
+          static_cast<SortKey>(key.choice({"mostLoaded", "leastLoaded", "mostMemory", "leastMemory", "fewestSharers",
+                                           "highestNuma", "lowestNuma", "highestIndex", "lowestIndex"})));
+    }
+    if (order.empty()) field.fail("a card order needs at least one key");
+  }
+  section.read("cardPolicy", rules.card_policy);
+  section.read("nodePolicy", rules.node_policy, {"none", "binpack", "spread"});
+  section.read("nodeScore", rules.node_score, {"load", "chosenCards", "idleCards"});
+  section.read("cardPolicyAnnotation", rules.card_policy_annotation);
+  section.read("nodePolicyAnnotation", rules.node_policy_annotation);
+  section.read("weightsAnnotation", rules.weights_annotation);
+  section.read("checksHealth", rules.checks_health);
+  section.done();
+  if (!rules.card_orders.empty() && !rules.card_orders.contains(rules.card_policy)) {
+    std::vector<std::string> words;
+    for (const auto& order : rules.card_orders) words.push_back(order.first);
+    field.fail(fmt::format("cardPolicy must be one of {}", fmt::join(words, ", ")));
+  }
+}
+
+void read_pod_keys(Section& top, Profile& profile) {
+  Section selectors(top["selectors"]);
+  selectors.read("useType", profile.selectors.use_type);
+  selectors.read("noUseType", profile.selectors.no_use_type);
+  selectors.read("useUuid", profile.selectors.use_uuid);
+  selectors.read("noUseUuid", profile.selectors.no_use_uuid);
+  selectors.read("mode", profile.selectors.mode);
+  selectors.read("numaBind", profile.selectors.numa_bind);
+  selectors.read("literal", profile.selectors.literal);
+  selectors.done();
+
+  Section shares(top["shares"]);
+  shares.read("fraction", profile.shares.fraction);
+  shares.read("memory", profile.shares.memory);
+  shares.read("count", profile.shares.count);
+  shares.read("container", profile.shares.container);
+  shares.read("excludes", profile.shares.excludes);
+  shares.done();
+
+  Section allocation(top["allocation"]);
+  allocation.read("record", profile.allocation.record);
+  allocation.read("node", profile.allocation.node);
+  allocation.read("groupLabel", profile.allocation.group_label);
+  allocation.read("others", profile.allocation.others);
+  allocation.done();
+
+  Section env(top["env"]);
+  env.read("corePolicy", profile.env.core_policy);
+  env.read("disableControl", profile.env.disable_control);
+  env.read("visibleDevices", profile.env.visible_devices);
+  env.read("noDevices", profile.env.no_devices);
+  env.done();
+}
+
+void read_units(Section& top, Profile& profile) {
+  top.read("memoryUnitMiB", profile.memory_unit_mib, 1, largest_factor);
+  top.read("memoryFactor", profile.memory_factor, 1, largest_factor);
+  top.read("coresPerDevice", profile.cores_per_device, 1, largest_factor);
+  top.read("cardMemoryStep", profile.card_memory_step, 1, largest_factor);
+  top.read("assumedMemoryMiB", profile.assumed_memory_mib, 1, largest_card_mib);
+  top.read("defaultCount", profile.default_count, 0, most_cards);
+  top.read("defaultMemory", profile.default_memory_mib, 0, largest_card_mib);
+  top.read("defaultCores", profile.default_cores, 0, profile.cores_per_device);
+  top.read("wholeCardTakesAllCores", profile.whole_card_takes_all_cores);
+  top.read("rewritePercentage", profile.rewrite_percentage);
+  top.read("readsByteSuffixes", profile.reads_byte_suffixes);
+  top.read("countIsSliceWidth", profile.count_is_slice_width);
+  top.read("smallMemoryIsGiB", profile.small_memory_is_gib);
+  top.read("sharesWholeCards", profile.shares_whole_cards);
+}
+
+/// A rule that patches a resource with no name would make a pod that the API server cannot store.
+void check_patched_resources(const Field& document, const Profile& profile) {
+  const auto need = [&](Value value) {
+    if (!profile.resources[value].empty()) return;
+    document.fail(fmt::format("resources.{} is missing", value_names.at(static_cast<std::size_t>(value))));
+  };
+  if (!profile.asks_by_annotation()) need(Value::count);
+  if (!profile.percentage_annotation.empty()) need(Value::percentage);
+  if (profile.rewrite_percentage) need(Value::memory);
+  if (profile.whole_card_takes_all_cores) need(Value::cores);
+  for (const auto& rule : profile.rules) {
+    if (const auto* round = std::get_if<Round>(&rule.action)) need(round->value);
+    if (const auto* assign = std::get_if<Assign>(&rule.action); assign != nullptr && assign->patch) need(assign->value);
+  }
+}
+
+}  // namespace
+
+void read_profile(const Field& document, Profile& profile) {
+  Section top(document);
+  top.read("enabled", profile.enabled);
+  if (const auto name = top["schedulerName"]; name.present()) profile.scheduler = name.scalar();
+  top.read("quotaOf", profile.quota_of);
+  read_resources(top["resources"], profile);
+  if (top["usedAlone"].present()) profile.used_alone = {};
+  for (const auto& item : document["usedAlone"].items()) {
+    profile.used_alone[static_cast<Value>(item.choice({"count", "memory", "percentage", "cores"}))] = true;
+  }
+  top.read("percentageAnnotation", profile.percentage_annotation);
+  read_units(top, profile);
+  if (const auto rules = top["rules"]; rules.present()) profile.rules = read_rules(rules);
+  top.read("initContainers", profile.init_containers);
+  top.read("allowNodeName", profile.allow_node_name);
+  top.read("allowPrivileged", profile.allow_privileged);
+  top.read("helperNamespaces", profile.helper_namespaces);
+  top.read("runtimeClassName", profile.runtime_class);
+  if (const auto policy = top["corePolicy"]; policy.present()) {
+    profile.core_policy = policy.choice({"default", "force", "disable"}) == 0 ? "" : policy.scalar();
+  }
+  top.read("overwriteEnv", profile.overwrite_env);
+  top.read("cardsFrom", profile.cards_from);
+  top.read("queues", profile.queues, {"none", "volcano", "kai"});
+  read_inventory(top["inventory"], profile.inventory);
+  read_placement(top["placement"], profile.placement);
+  read_pod_keys(top, profile);
+  top.done();
+  check_patched_resources(document, profile);
+}
+
+}  // namespace gpugate::devices

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/field.hpp"
+#include "devices/profile.hpp"
+
+namespace gpugate::devices {
+
+/// Sets what the document gives and leaves the rest, so that a configuration can amend a built-in profile.
+/// Throws FieldError.
+void read_profile(const Field& document, Profile& profile);
+
+std::vector<Rule> read_rules(const Field& list);
+
+}  // namespace gpugate::devices

@@ -1,0 +1,56 @@
+#include "devices/selection.hpp"
+
+#include "base/text.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+std::optional<std::vector<std::string>> read_list(const StringMap& annotations, const std::vector<std::string>& keys,
+                                                  bool literal) {
+  std::optional<std::vector<std::string>> list;
+  for (const auto& key : keys) {
+    const auto* text = annotations.find(key);
+    if (text == nullptr || (!literal && trim(*text).empty())) continue;
+    if (!list) list.emplace();
+    for (const auto piece : split(*text, ',')) {
+      if (literal || !trim(piece).empty()) list->emplace_back(literal ? piece : trim(piece));
+    }
+  }
+  return list;
+}
+
+bool names_model(const std::vector<std::string>& parts, const std::string& model) {
+  return std::ranges::any_of(parts, [&](const std::string& part) { return contains_ignoring_case(model, part); });
+}
+
+}  // namespace
+
+Selection::Selection(const StringMap& annotations, const SelectorKeys& keys)
+    : types_(read_list(annotations, keys.use_type, keys.literal)),
+      no_types_(read_list(annotations, keys.no_use_type, keys.literal)),
+      uuids_(read_list(annotations, keys.use_uuid, false)),
+      no_uuids_(read_list(annotations, keys.no_use_uuid, false)),
+      exact_mode_(keys.literal),
+      numa_bind_(parse_go_bool(annotations.value(keys.numa_bind)).value_or(false)) {
+  if (keys.literal && types_) no_types_.reset();
+  if (const auto* mode = annotations.find(keys.mode)) mode_ = *mode;
+}
+
+bool Selection::accepts(const Card& card) const {
+  if (types_ && !names_model(*types_, card.model)) return false;
+  if (no_types_ && names_model(*no_types_, card.model)) return false;
+  if (!mode_ || card.mode.empty()) return true;
+  return exact_mode_ ? *mode_ == card.mode : mode_->find(card.mode) != std::string::npos;
+}
+
+bool Selection::accepts_id(const std::string& id) const {
+  return (!uuids_ || includes(*uuids_, id)) && !(no_uuids_ && includes(*no_uuids_, id));
+}
+
+std::vector<std::string> Selection::named_ids() const {
+  auto ids = uuids_.value_or(std::vector<std::string>{});
+  if (no_uuids_) ids.insert(ids.end(), no_uuids_->begin(), no_uuids_->end());
+  return ids;
+}
+
+}  // namespace gpugate::devices

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "devices/profile.hpp"
+
+namespace gpugate::devices {
+
+/// The cards that a pod's annotations let it use.
+class Selection {
+ public:
+  Selection() = default;
+  Selection(const StringMap& annotations, const SelectorKeys& keys);
+
+  [[nodiscard]] bool accepts(const Card& card) const;
+  [[nodiscard]] bool accepts_id(const std::string& id) const;
+  /// Whether only the listed cards will do.
+  [[nodiscard]] bool lists_ids() const { return uuids_.has_value(); }
+  /// Every id that the pod names, wanted or not.
+  [[nodiscard]] std::vector<std::string> named_ids() const;
+  [[nodiscard]] bool numa_bind() const { return numa_bind_; }
+
+ private:
+  using List = std::optional<std::vector<std::string>>;  // empty: the annotation sets no limit
+
+  List types_, no_types_, uuids_, no_uuids_;
+  std::optional<std::string> mode_;
+  bool exact_mode_ = false;
+  bool numa_bind_ = false;
+};
+
+}  // namespace gpugate::devices
