@@ -1,0 +1,53 @@
+#include "quota/book.hpp"
+
+namespace gpugate::quota {
+
+void Book::put(LivePod pod) {
+  erase(pod.holder.name);
+  count(pod.holder, true);
+  auto name = pod.holder.name;
+  pods_.emplace(std::move(name), std::move(pod));
+}
+
+void Book::erase(std::string_view name) {
+  const auto found = pods_.find(name);
+  if (found == pods_.end()) return;
+  count(found->second.holder, false);
+  pods_.erase(found);
+}
+
+void Book::count(const Holder& holder, bool adding) {
+  for (const auto& line : holder.bill) {
+    auto total = std::ranges::find_if(
+        totals_, [&](const Total& t) { return t.family == line.family && t.scope == holder.scope; });
+    if (total == totals_.end()) total = totals_.insert(total, {holder.scope, line.family, {}});
+    total->charge = adding ? total->charge + line.charge : total->charge - line.charge;
+    if (total->charge == Charge{}) totals_.erase(total);
+  }
+}
+
+Amount Book::used(const Quota& quota, const Limit& limit) const {
+  Amount sum;
+  for (const auto& total : totals_) {
+    if ((limit.family.empty() || limit.family == total.family) && quota.covers(total.scope))
+      sum += limit.of(total.charge);
+  }
+  return sum;
+}
+
+std::uint64_t Book::newest_version() const {
+  std::uint64_t newest = 0;
+  for (const auto& entry : pods_) newest = std::max(newest, entry.second.version);
+  return newest;
+}
+
+void Departures::add(const std::string& uid) {
+  constexpr std::size_t remembered = 4096;
+  if (!uids_.insert(uid).second) return;
+  order_.push_back(uid);
+  if (order_.size() <= remembered) return;
+  uids_.erase(order_.front());
+  order_.pop_front();
+}
+
+}  // namespace gpugate::quota

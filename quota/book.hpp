@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+#include <unordered_set>
+
+#include "quota/quota.hpp"
+
+namespace gpugate::quota {
+
+/// A pod as quotas see it, whether it exists or is only reserved.
+struct Holder {
+  std::string uid;
+  std::string name;
+  std::string owner;
+  ScopeFacts scope;
+  Bill bill;
+
+  [[nodiscard]] Amount against(const Quota& quota, const Limit& limit) const {
+    return quota.covers(scope) ? limit.of(bill) : Amount();
+  }
+  bool operator==(const Holder&) const = default;
+};
+
+struct LivePod {
+  Holder holder;
+  std::uint64_t version = 0;
+};
+
+/// One namespace's live GPU pods, with running totals so that no check walks them.
+class Book {
+ public:
+  void put(LivePod pod);
+  void erase(std::string_view name);
+
+  [[nodiscard]] const LivePod* find(std::string_view name) const { return lookup(pods_, name); }
+  [[nodiscard]] const ByName<LivePod>& pods() const { return pods_; }
+  [[nodiscard]] Amount used(const Quota& quota, const Limit& limit) const;
+  /// A watch that has reached this version knows of every pod here.
+  [[nodiscard]] std::uint64_t newest_version() const;
+
+ private:
+  struct Total {
+    ScopeFacts scope;
+    std::string family;
+    Charge charge;
+  };
+
+  void count(const Holder& holder, bool adding);
+
+  ByName<LivePod> pods_;
+  std::vector<Total> totals_;
+};
+
+/// The pods last seen to end. One that is forgotten only has its reservation expire the slow way.
+class Departures {
+ public:
+  void add(const std::string& uid);
+  [[nodiscard]] bool contains(const std::string& uid) const { return uids_.contains(uid); }
+
+ private:
+  std::deque<std::string> order_;
+  std::unordered_set<std::string> uids_;
+};
+
+}  // namespace gpugate::quota

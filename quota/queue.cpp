@@ -1,0 +1,94 @@
+#include "quota/queue.hpp"
+
+#include "devices/portion.hpp"
+#include "devices/registers.hpp"
+
+namespace gpugate::quota {
+namespace {
+
+using devices::Value;
+
+std::optional<std::string> volcano_queue(const devices::Pod& pod, const StringMap& namespace_annotations) {
+  constexpr std::string_view queue_key = "scheduling.volcano.sh/queue-name";
+  const auto* named = pod.annotations.find(queue_key);
+  // The PodGroup decides. A Volcano Job mirrors its choice on the pod.
+  if (pod.annotations.contains("scheduling.k8s.io/group-name")) {
+    if (const auto* mirrored = pod.annotations.find("volcano.sh/queue-name")) return *mirrored;
+    return named != nullptr ? std::optional(*named) : std::nullopt;
+  }
+  if (named == nullptr) named = namespace_annotations.find(queue_key);
+  return named != nullptr ? *named : "default";
+}
+
+std::optional<std::string> kai_queue(const devices::Pod& pod) {
+  if (const auto* named = pod.labels.find("kai.scheduler/queue")) return *named;
+  // The label may be on the top owner instead.
+  if (!pod.owner.empty()) return std::nullopt;
+  const auto* project = pod.labels.find("project");
+  const auto* pool = pod.labels.find("kai.scheduler/node-pool");
+  if (project == nullptr) return "default-queue";
+  return pool != nullptr ? *project + "-" + *pool : *project;
+}
+
+/// In hundredths of a GPU, rounded as KAI rounds. Memory that no card's size can convert counts for nothing.
+Amount kai_gpus(const devices::Demand& demand, const devices::Price& price) {
+  const auto& profile = *demand.profile;
+  devices::Card largest;
+  largest.memory_mib = price.largest_mib;
+  const auto card_mib = devices::usable_mib(largest, profile);
+  devices::Peak<Amount> peak;
+  for (const auto& ask : demand.asks) {
+    std::int64_t each = (ask.share.of(200) + 1) / 2;
+    if (!ask.slice.empty()) {
+      each = 100 * devices::parse_slice_name(ask.slice.substr(profile.slice_prefix.size())).width;
+    } else if (ask.memory_mib > 0) {
+      each = card_mib > 0 ? devices::divide_up(ask.memory_mib * 100, card_mib) : 0;
+    }
+    peak.add(ask.role, ask.container, Amount(each) * ask.count);
+  }
+  return peak.total();
+}
+
+std::optional<QueueExcess> own_excess(const Queue& queue, const devices::Demand& demand, const devices::Price& price) {
+  if (queue.gpu_hundredths) {
+    const auto requested = kai_gpus(demand, price);
+    if (requested > *queue.gpu_hundredths) {
+      return QueueExcess{{}, {}, {"gpu.limit", Dimension::compute, {}, 0, *queue.gpu_hundredths}, requested};
+    }
+  }
+  const auto& profile = *demand.profile;
+  for (const auto& [value, dimension] : {std::pair{Value::memory, Dimension::memory},
+                                         {Value::cores, Dimension::cores},
+                                         {Value::count, Dimension::devices}}) {
+    const auto& key = profile.resources[value];
+    if (!queue.capability.contains(key) || (dimension == Dimension::memory && !price.sized)) continue;
+    const auto limit = with_amount({key, dimension, {}, profile.unit_mib(), {}}, queue.capability.value(key));
+    if (limit && limit->of(price.charge) > limit->hard) return QueueExcess{{}, {}, *limit, limit->of(price.charge)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> queue_of(const devices::Pod& pod, QueueKind kind, const StringMap& namespace_annotations) {
+  return kind == QueueKind::volcano ? volcano_queue(pod, namespace_annotations) : kai_queue(pod);
+}
+
+std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::Demand& demand,
+                                        const devices::Price& price) {
+  auto name = id.second;
+  // Bounded, since parents can form a loop.
+  for (std::size_t depth = 0; depth < queues.size(); ++depth) {
+    const auto* queue = lookup(queues, QueueId{id.first, name});
+    if (queue == nullptr) break;
+    if (auto excess = own_excess(*queue, demand, price)) {
+      excess->queue = id.second;
+      if (depth > 0) excess->ancestor = name;
+      return excess;
+    }
+    name = queue->parent;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpugate::quota

@@ -1,0 +1,90 @@
+#include "quota/quota.hpp"
+
+#include "devices/quantity.hpp"
+
+namespace gpugate::quota {
+
+using devices::Quantity;
+using devices::Value;
+
+ScopeFacts scope_facts(const devices::Pod& pod) {
+  return {pod.has_deadline, pod.best_effort, pod.cross_namespace_affinity, pod.priority_class};
+}
+
+Amount Limit::of(const Charge& charge) const {
+  switch (dimension) {
+    case Dimension::devices:
+      return charge.devices;
+    case Dimension::memory:
+      return charge.memory_mib;
+    case Dimension::cores:
+      return charge.cores;
+    case Dimension::compute:
+      break;
+  }
+  return charge.compute;
+}
+
+Amount Limit::of(const Bill& bill) const {
+  Amount sum;
+  for (const auto& line : bill) {
+    if (family.empty() || family == line.family) sum += of(line.charge);
+  }
+  return sum;
+}
+
+std::string Limit::shown(Amount amount) const {
+  if (dimension != Dimension::memory) return std::to_string(amount.value());
+  if (unit_mib == 0) return std::to_string(amount.value()) + "Mi";
+  return std::to_string(devices::divide_up(amount.value(), unit_mib));
+}
+
+std::vector<Limit> known_limits(const devices::Catalog& catalog) {
+  std::vector<Limit> limits{{"gpugate.io/memory", Dimension::memory, {}, 0, {}},
+                            {"gpugate.io/cores", Dimension::compute, {}, 0, {}}};
+  for (const auto& profile : catalog.all()) {
+    if (!includes(catalog.enabled(), &profile) &&
+        std::ranges::none_of(catalog.enabled(), [&](const auto* other) { return other->quota_of == profile.name; })) {
+      continue;
+    }
+    const auto add = [&](Value value, Dimension dimension) {
+      if (profile.resources[value].empty() || profile.quota_of != profile.name) return;
+      limits.push_back({"limits." + profile.resources[value], dimension, profile.name, profile.unit_mib(), {}});
+    };
+    add(Value::memory, Dimension::memory);
+    add(Value::cores, Dimension::cores);
+    if (!profile.count_is_slice_width) add(Value::count, Dimension::devices);
+  }
+  return limits;
+}
+
+std::optional<Limit> with_amount(Limit limit, std::string_view text) {
+  const auto quantity = devices::parse_quantity(text);
+  if (!quantity || quantity->negative) return std::nullopt;
+  limit.hard = quantity->value - Amount(quantity->whole ? 0 : 1);
+  if (limit.dimension != Dimension::memory) return limit;
+  const auto number = limit.hard.value();
+  if (limit.unit_mib == 0) {
+    limit.hard = Amount(number / devices::bytes_per_mib);
+  } else if (quantity->suffix == Quantity::Suffix::bytes) {
+    limit.hard = Amount(devices::divide_up(number, devices::bytes_per_mib * limit.unit_mib)) * limit.unit_mib;
+    limit.unit_mib = 0;
+  } else {
+    limit.hard = limit.hard * limit.unit_mib;
+  }
+  return limit;
+}
+
+bool Quota::covers(const ScopeFacts& facts) const {
+  return std::ranges::all_of(scopes, [&](const devices::Requirement& scope) {
+    if (scope.key == "PriorityClass")
+      return scope.accepts(facts.priority_class.empty() ? nullptr : &facts.priority_class);
+    if (scope.key == "Terminating") return facts.terminating;
+    if (scope.key == "NotTerminating") return !facts.terminating;
+    if (scope.key == "BestEffort") return facts.best_effort;
+    if (scope.key == "NotBestEffort") return !facts.best_effort;
+    return scope.key == "CrossNamespacePodAffinity" && facts.cross_namespace_affinity;
+  });
+}
+
+}  // namespace gpugate::quota

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "devices/catalog.hpp"
+
+namespace gpugate::quota {
+
+using devices::Amount;
+using devices::Charge;
+
+/// What a ResourceQuota's scopes test.
+struct ScopeFacts {
+  bool terminating = false;  // it has activeDeadlineSeconds
+  bool best_effort = true;
+  bool cross_namespace_affinity = false;
+  std::string priority_class;
+  bool operator==(const ScopeFacts&) const = default;
+};
+
+ScopeFacts scope_facts(const devices::Pod& pod);
+
+/// A charge, and the profile whose quota keys count it.
+struct BillLine {
+  std::string family;
+  Charge charge;
+  bool operator==(const BillLine&) const = default;
+};
+using Bill = std::vector<BillLine>;
+
+enum class Dimension : std::uint8_t { devices, memory, cores, compute };
+
+/// One GPU key of a quota's spec.hard.
+struct Limit {
+  std::string key;
+  Dimension dimension = Dimension::memory;
+  std::string family;         // empty: every GPU pod counts
+  std::int64_t unit_mib = 0;  // of a memory key that counts units; 0 for one that counts bytes
+  Amount hard;                // MiB, cores or devices
+
+  [[nodiscard]] Amount of(const Charge& charge) const;
+  [[nodiscard]] Amount of(const Bill& bill) const;
+  /// The amount as status.used shows it.
+  [[nodiscard]] std::string shown(Amount amount) const;
+};
+
+/// Every key that gpugate enforces, with no amount yet.
+std::vector<Limit> known_limits(const devices::Catalog& catalog);
+
+/// The limit with the amount that a quota gives it. Empty if the text is no quantity, or a negative one.
+std::optional<Limit> with_amount(Limit limit, std::string_view text);
+
+struct Quota {
+  std::string name;
+  std::string version;
+  std::vector<Limit> limits;
+  std::vector<devices::Requirement> scopes;  // all must match
+  StringMap hard;                            // spec.hard, native keys included
+  StringMap used;                            // status.used
+
+  [[nodiscard]] bool covers(const ScopeFacts& facts) const;
+};
+
+}  // namespace gpugate::quota

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "quota/book.hpp"
+
+namespace gpugate::quota {
+
+/// A request for room.
+struct Claim {
+  Holder holder;
+  std::optional<ScopeFacts> was;  // of a live pod that is moving to another scope
+  bool dry_run = false;
+  bool forced = false;  // warn mode: it is reserved even if it does not fit
+
+  /// What it adds under one limit.
+  [[nodiscard]] Amount adds(const Quota& quota, const Limit& limit) const;
+};
+
+/// How a claim stands against one limit that it adds to.
+struct Standing {
+  std::string quota;
+  Limit limit;
+  Amount requested;
+  Amount used;      // by all other pods, reserved ones included
+  Amount reserved;  // the part of that whose pods have not been seen
+
+  [[nodiscard]] bool exceeded() const { return used + requested > limit.hard; }
+  [[nodiscard]] Amount left() const { return limit.hard - used; }
+};
+
+struct Verdict {
+  enum class Kind : std::uint8_t {
+    admitted,
+    exceeded,
+    waiting,      // for its owner's earlier pods to appear; never a final answer
+    held_back,    // they have not
+    unavailable,  // the ledger could not be used in time
+  };
+
+  Kind kind = Kind::admitted;
+  std::vector<Standing> standings;
+  std::string trouble;  // why it is unavailable
+};
+
+/// Reservations whose pods have not been seen, by pod name.
+using Pending = std::map<std::string, std::vector<Holder>, std::less<>>;
+
+bool is_limited(const Claim& claim, std::span<const Quota> quotas);
+
+/// Holds a claim against every quota. Only one pod can have a name at a time, so a name counts once, at its largest.
+Verdict weigh(const Claim& claim, std::span<const Quota> quotas, const Book& book, const Pending& pending = {});
+
+}  // namespace gpugate::quota
