@@ -1,0 +1,27 @@
+#include "webhook/admission/decision.hpp"
+
+namespace gpugate::admission {
+
+void Decision::refuse(Reason reason, std::string message) {
+  if (!refusal || reason < refusal->reason) refusal = {reason, std::move(message)};
+}
+
+void Decision::warn(std::string line) {
+  constexpr std::size_t most_warnings = 16;
+  if (warnings.size() < most_warnings && !includes(warnings, line)) warnings.push_back(std::move(line));
+}
+
+void Decision::warn(const std::vector<std::string>& lines) {
+  for (const auto& line : lines) warn(line);
+}
+
+std::vector<std::string> Decision::all_warnings() const {
+  auto all = warnings;
+  // The API server drops a warning that has a second line.
+  if (refusal && allowed())
+    all.push_back("would be refused: " + refusal->message.substr(0, refusal->message.find('\n')));
+  if (allowed() && !outlook.empty()) all.push_back(outlook);
+  return all;
+}
+
+}  // namespace gpugate::admission

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "base/field.hpp"
+#include "devices/occupancy.hpp"
+#include "webhook/admission/settings.hpp"
+
+namespace gpugate::admission {
+
+/// When several things are wrong, the first of these is the reason.
+enum class Reason : std::uint8_t {
+  bad_request,
+  invalid_request,
+  policy_violation,
+  never_fits,
+  unknown_card_size,
+  quota_exceeded,
+  queue_exceeded,
+  owner_held_back,
+  unavailable,
+};
+
+inline constexpr std::array<std::string_view, 9> reason_names{"BadRequest",    "InvalidRequest",  "PolicyViolation",
+                                                              "NeverFits",     "UnknownCardSize", "QuotaExceeded",
+                                                              "QueueExceeded", "OwnerHeldBack",   "Unavailable"};
+
+inline std::string_view name_of(Reason reason) { return reason_names.at(static_cast<std::size_t>(reason)); }
+
+struct Refusal {
+  Reason reason;
+  std::string message;  // its first line stands alone
+};
+
+/// An object to be judged, from an AdmissionReview or a file.
+struct Request {
+  enum class Operation : std::uint8_t { create, update, other };
+
+  std::string uid;
+  std::string group;
+  std::string kind;
+  std::string name_space;
+  Operation operation = Operation::create;
+  bool dry_run = false;
+  bool wants_forecast = false;
+  Field object;
+  Field old_object;
+};
+
+/// A demand with its price.
+struct Quote {
+  devices::Demand demand;
+  devices::Price price;
+};
+
+struct Decision {
+  Mode mode = Mode::enforce;
+  std::optional<Refusal> refusal;
+  std::vector<std::string> warnings;
+  std::string patch;  // RFC 6902 operations; empty if there are none
+
+  /// Until this has been to the ledger and `settle` has been called, the decision is not final.
+  std::optional<quota::Claim> claim;
+
+  // How the answer came about, for those who show it.
+  std::optional<Quote> quote;
+  std::vector<quota::Standing> standings;
+  std::optional<devices::Seating> seating;
+  std::string outlook;  // the forecast, as a warning for a pod that is admitted
+
+  [[nodiscard]] bool allowed() const { return !refusal || mode == Mode::warn; }
+  /// Keeps the refusal whose reason comes first.
+  void refuse(Reason reason, std::string message);
+  void warn(std::string line);
+  void warn(const std::vector<std::string>& lines);
+  /// The warnings, with the refusal that warn mode waived.
+  [[nodiscard]] std::vector<std::string> all_warnings() const;
+};
+
+}  // namespace gpugate::admission

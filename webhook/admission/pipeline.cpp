@@ -1,0 +1,76 @@
+#include "webhook/admission/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "webhook/admission/messages.hpp"
+#include "webhook/admission/objects.hpp"
+#include "webhook/admission/pods.hpp"
+#include "webhook/admission/quota_lint.hpp"
+#include "webhook/admission/workload.hpp"
+
+namespace gpugate::admission {
+namespace {
+
+using Operation = Request::Operation;
+
+bool is_pod(const Request& request) { return request.group.empty() && request.kind == "Pod"; }
+
+devices::Pod pod_in(const Field& object, const Request& request, const World& world) {
+  auto pod = read_pod(object, world.settings->catalog);
+  pod.name_space = request.name_space;
+  // The API server has given both by the time that it validates. A review made by hand may lack them.
+  if (pod.uid.empty()) pod.uid = request.uid;
+  if (pod.name.empty()) pod.name = pod.uid;
+  return pod;
+}
+
+}  // namespace
+
+bool is_judged(std::string_view group, std::string_view kind) {
+  return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || is_workload(group, kind);
+}
+
+Decision mutate(const Request& request, const World& world) {
+  Decision decision;
+  if (is_pod(request) && request.operation == Operation::create && !world.settings->is_exempt(request.name_space)) {
+    mutate_pod(pod_in(request.object, request, world), world, decision);
+  }
+  return decision;
+}
+
+Decision validate(const Request& request, const World& world) {
+  Decision decision;
+  decision.mode = world.mode(request.name_space);
+  if (request.operation == Operation::other || world.settings->is_exempt(request.name_space)) return decision;
+  if (!is_judged(request.group, request.kind)) {
+    decision.warn(
+        fmt::format("gpugate does not judge the kind \"{}\"; check its webhook rules", excerpt(request.kind)));
+  } else if (is_pod(request) && request.operation == Operation::create) {
+    validate_new_pod(pod_in(request.object, request, world), request, world, decision);
+  } else if (is_pod(request)) {
+    validate_pod_update(pod_in(request.object, request, world), pod_in(request.old_object, request, world), request,
+                        world, decision);
+  } else if (request.kind == "ResourceQuota") {
+    validate_quota(request, *world.settings, decision);
+  } else {
+    validate_workload(request, world, decision);
+  }
+  return decision;
+}
+
+void settle(Decision& decision, quota::Verdict verdict) {
+  using Kind = quota::Verdict::Kind;
+  if (verdict.kind == Kind::exceeded && decision.quote) {
+    // A GPU limit says more than the native one that the pod may exceed too.
+    if (decision.refusal && decision.refusal->reason == Reason::quota_exceeded) decision.refusal.reset();
+    decision.refuse(Reason::quota_exceeded, quota_message(verdict.standings, *decision.quote));
+  } else if (verdict.kind == Kind::held_back) {
+    decision.refuse(Reason::owner_held_back, held_back_message());
+  } else if (verdict.kind != Kind::admitted) {
+    decision.refuse(Reason::unavailable, unavailable_message(verdict.trouble));
+  }
+  decision.standings = std::move(verdict.standings);
+}
+
+}  // namespace gpugate::admission

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "webhook/admission/decision.hpp"
+
+namespace gpugate::admission {
+
+/// A key of a ResourceQuota that will not do what its author meant.
+struct QuotaMistake {
+  std::string key;
+  bool refused = false;
+  std::string problem;
+  std::string fix;
+};
+
+std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Settings& settings);
+
+void validate_quota(const Request& request, const Settings& settings, Decision& decision);
+
+}  // namespace gpugate::admission

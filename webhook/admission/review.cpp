@@ -1,0 +1,92 @@
+#include "webhook/admission/review.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/json/serialize.hpp>
+
+#include "base/text.hpp"
+#include "webhook/admission/sieves.hpp"
+
+namespace gpugate::admission {
+namespace {
+
+constexpr std::string_view stable = "admission.k8s.io/v1";
+constexpr std::string_view beta = "admission.k8s.io/v1beta1";
+
+/// Text at a place that may be missing or of any type.
+std::string_view text_at(const json::value& document, std::string_view pointer) {
+  boost::system::error_code ignored;
+  const auto* value = document.find_pointer(pointer, ignored);
+  return value != nullptr && value->is_string() ? std::string_view(value->get_string()) : std::string_view{};
+}
+
+std::string json_string(std::string_view text) { return json::serialize(json::string_view(text)); }
+
+}  // namespace
+
+Review::Review(std::string_view body, json::storage_ptr storage)
+    : sifted_(sift(body, review_sieve(), review_limits, std::move(storage))) {
+  envelope_.is_beta = text_at(sifted_.value, "/apiVersion") == beta;
+  constexpr std::size_t longest_uid = 256;
+  if (const auto uid = text_at(sifted_.value, "/request/uid"); uid.size() <= longest_uid) envelope_.uid = uid;
+}
+
+Request Review::request() const {
+  const Field review(sifted_.value);
+  if (!sifted_.error.empty()) review.fail(sifted_.error);
+  if (review["kind"].text() != "AdmissionReview") {
+    review.fail(fmt::format("kind is \"{}\", not AdmissionReview", excerpt(review["kind"].text())));
+  }
+  if (!envelope_.is_beta && review["apiVersion"].text() != stable) {
+    review.fail(fmt::format("apiVersion is \"{}\", not {} or {}", excerpt(review["apiVersion"].text()), stable, beta));
+  }
+  const auto body = review["request"];
+  if (envelope_.uid.empty()) review.fail("request.uid is missing");
+  if (!body["kind"].present()) body.fail("kind is missing");
+  if (!body["operation"].present()) body.fail("operation is missing");
+
+  Request request{.uid = envelope_.uid,
+                  .group = body["kind"]["group"].string(),
+                  .kind = body["kind"].required("kind"),
+                  .name_space = body["namespace"].string(),
+                  .dry_run = body["dryRun"].flag(),
+                  .object = body["object"],
+                  .old_object = body["oldObject"]};
+  request.wants_forecast = request.dry_run;
+  const auto operation = body["operation"].choice({"CREATE", "UPDATE", "DELETE", "CONNECT"});
+  if (operation > 1 || !body["subResource"].text().empty()) {
+    request.operation = Request::Operation::other;
+    return request;
+  }
+  request.operation = static_cast<Request::Operation>(operation);
+  if (!request.object.present()) body.fail("object is missing");
+  if (request.operation == Request::Operation::update && !request.old_object.present())
+    body.fail("oldObject is missing");
+  if (request.name_space.empty()) request.name_space = request.object["metadata"]["namespace"].string();
+  // With no namespace, no quota would apply.
+  if (request.name_space.empty() && request.kind == "Pod") body.fail("namespace is missing");
+  return request;
+}
+
+std::string Envelope::answer(const Decision& decision) const {
+  auto text = fmt::format(R"({{"apiVersion":"{}","kind":"AdmissionReview","response":{{"uid":{},"allowed":{})",
+                          is_beta ? beta : stable, json_string(uid), decision.allowed());
+  auto out = std::back_inserter(text);
+  if (decision.refusal && !decision.allowed()) {
+    const bool malformed = decision.refusal->reason == Reason::bad_request;
+    fmt::format_to(out, R"(,"status":{{"status":"Failure","code":{},"reason":"{}","message":{}}})",
+                   malformed ? 400 : 403, malformed ? "BadRequest" : "Forbidden",
+                   json_string(decision.refusal->message));
+  }
+  if (!decision.patch.empty()) {
+    fmt::format_to(out, R"(,"patchType":"JSONPatch","patch":"{}")", base64_encode(decision.patch));
+  }
+  if (auto warnings = decision.all_warnings(); !warnings.empty()) {
+    for (auto& warning : warnings) warning = json_string(std::string_view(warning));
+    fmt::format_to(out, R"(,"warnings":[{}])", fmt::join(warnings, ","));
+  }
+  return text += "}}";
+}
+
+}  // namespace gpugate::admission

@@ -1,0 +1,62 @@
+#include "webhook/admission/sieves.hpp"
+
+namespace gpugate::admission {
+namespace {
+
+using Members = std::vector<Sieve>;
+
+Members keys(std::initializer_list<std::string_view> names) {
+  Members members;
+  for (const auto name : names) members.push_back({name});
+  return members;
+}
+
+Members operator+(Members first, const Members& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Sieve metadata() {
+  return {"metadata", keys({"name", "namespace", "uid", "resourceVersion", "labels", "annotations", "deletionTimestamp",
+                            "deletionGracePeriodSeconds"}) +
+                          Members{{"ownerReferences", keys({"uid", "name", "controller"})}}};
+}
+
+Members pod_spec() {
+  const auto container = keys({"name", "resources", "restartPolicy"}) +
+                         Members{{"env", keys({"name", "value"})}, {"securityContext", keys({"privileged"})}};
+  return Members{{"containers", container}, {"initContainers", container}} +
+         keys({"schedulerName", "nodeName", "nodeSelector", "affinity", "tolerations", "runtimeClassName",
+               "priorityClassName", "activeDeadlineSeconds", "resources"});
+}
+
+Members workload_spec() {
+  const Sieve pod_template{"template", {metadata(), {"spec", pod_spec()}}};
+  const auto job = keys({"parallelism", "completions", "suspend"}) + Members{pod_template};
+  return job + keys({"replicas", "strategy", "minAvailable", "queue"}) +
+         Members{{"jobTemplate", {metadata(), {"spec", job}}},
+                 {"tasks", keys({"name", "replicas"}) + Members{pod_template}}};
+}
+
+}  // namespace
+
+const Sieve& object_sieve() {
+  static const Sieve sieve{
+      "object",
+      {metadata(),
+       {"spec", pod_spec() + workload_spec() +
+                    keys({"hard", "scopes", "scopeSelector", "taints", "unschedulable", "parent", "parentQueue",
+                          "capability"})},
+       {"status", keys({"phase", "allocatable", "used", "replicas", "active", "currentNumberScheduled"})}}};
+  return sieve;
+}
+
+const Sieve& review_sieve() {
+  static const Sieve sieve{
+      "", keys({"apiVersion", "kind"}) +
+              Members{{"request", keys({"uid", "kind", "subResource", "namespace", "operation", "dryRun"}) +
+                                      Members{object_sieve(), {"oldObject", object_sieve().members}}}}};
+  return sieve;
+}
+
+}  // namespace gpugate::admission

@@ -1,0 +1,182 @@
+#include "webhook/admission/workload.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "webhook/admission/assessment.hpp"
+#include "webhook/admission/messages.hpp"
+#include "webhook/admission/objects.hpp"
+
+namespace gpugate::admission {
+namespace {
+
+using quota::Amount;
+
+/// Pods that all cost the same.
+struct Batch {
+  quota::Holder holder;
+  std::int64_t pods;
+};
+
+/// What the batches cost under one limit, cheapest pod first.
+class Costs {
+ public:
+  Costs(const std::vector<Batch>& batches, const quota::Quota& quota, const quota::Limit& limit) {
+    for (const auto& batch : batches) costs_.emplace_back(batch.holder.against(quota, limit), batch.pods);
+    std::ranges::sort(costs_);
+  }
+
+  [[nodiscard]] Amount of_cheapest(std::int64_t pods) const {
+    Amount sum;
+    for (const auto& [cost, count] : costs_) {
+      sum += cost * std::min(count, pods);
+      pods -= std::min(count, pods);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] std::int64_t pods_within(Amount room) const {
+    std::int64_t pods = 0;
+    for (const auto& [cost, count] : costs_) {
+      const auto fitting = cost.zero() ? count : std::min(count, room.value() / cost.value());
+      pods += fitting;
+      room = room - cost * fitting;
+    }
+    return pods;
+  }
+
+  [[nodiscard]] Amount dearest() const { return costs_.empty() ? Amount() : costs_.back().first; }
+
+ private:
+  std::vector<std::pair<Amount, std::int64_t>> costs_;
+};
+
+/// Everything about a workload's pods that gpugate prices: if this is unchanged, so is their demand.
+std::vector<std::string> demand_signature(const Workload& workload, const devices::Catalog& catalog) {
+  std::vector<std::string> parts;
+  for (const auto& task : workload.tasks) {
+    for (const auto& container : task.pod.containers) {
+      for (const auto& [resource, amount] : container.limits) {
+        if (catalog.uses_of(resource).empty() && catalog.slicer_of(resource) == nullptr) continue;
+        parts.push_back(fmt::format("{} {} {}", static_cast<int>(container.role), resource, amount));
+      }
+    }
+    for (const auto* profile : catalog.enabled()) {
+      for (const auto& key : profile->frozen_annotations()) {
+        if (const auto* value = task.pod.annotations.find(key)) parts.push_back(key + " " + *value);
+      }
+    }
+  }
+  return parts;
+}
+
+std::int64_t pods_of(const Workload& workload, const Workload::Task& task, const Assessment& assessment,
+                     const World& world) {
+  if (!workload.on_every_node || assessment.quotes.empty()) return task.replicas;
+  const auto& demand = assessment.quotes.front().demand;
+  const auto nodes = std::ranges::count_if(world.inventory.nodes(), [&](const auto& entry) {
+    const devices::Node& node = entry.second;
+    return node.presence == devices::Node::Presence::present && node.stock_for(*demand.profile) != nullptr &&
+           demand.nodes.accepts(node.name, node.labels);
+  });
+  return std::max<std::int64_t>(nodes, 1);
+}
+
+/// Judges one pod of the task as if the namespace were empty.
+Decision judge_task(const Workload& workload, const Workload::Task& task, const Assessment& assessment,
+                    const World& world) {
+  Decision alone;
+  judge_alone(task.pod, assessment, world, alone, workload.queue);
+  if (assessment.fault || assessment.quotes.empty() || !assessment.quotes.front().price.sized) return alone;
+  const auto verdict = quota::weigh({assessment.holder(task.pod), {}}, world.tenant(task.pod.name_space).quotas, {});
+  if (verdict.kind == quota::Verdict::Kind::exceeded) {
+    alone.refuse(Reason::quota_exceeded, quota_message(verdict.standings, assessment.quotes.front()));
+  }
+  return alone;
+}
+
+void judge_limit(const Workload& workload, const std::vector<Batch>& batches, const quota::Quota& quota,
+                 const quota::Limit& limit, Amount left, Decision& decision) {
+  const Costs costs(batches, quota, limit);
+  if (costs.dearest().zero()) return;
+  const auto text = [&](Amount amount) { return amount_text(limit.dimension, amount); };
+  const auto where = fmt::format("{}, {}", excerpt(quota.name), limit.key);
+  const auto gang_cost = costs.of_cheapest(workload.gang);
+  const auto pods = costs.pods_within(Amount::largest());
+  if (gang_cost > limit.hard) {
+    decision.refuse(
+        Reason::quota_exceeded,
+        fmt::format("exceeded quota: {}: the {} pods that must start together (minAvailable) need {}, limit {}", where,
+                    workload.gang, text(gang_cost), text(limit.hard)));
+  } else if (gang_cost > left) {
+    decision.warn(
+        fmt::format("the {} pods that must start together (minAvailable) need {}, but quota {} has {} left; "
+                    "Volcano ends a Job whose pods keep being refused",
+                    workload.gang, text(gang_cost), where, text(left)));
+  } else if (const auto fitting = costs.pods_within(left); fitting < pods) {
+    decision.warn(fmt::format("only {} of {} pods fit in quota {}: they need {}, and it has {} left", fitting, pods,
+                              where, text(costs.of_cheapest(pods)), text(left)));
+  } else if (workload.surges && pods > 0 && costs.of_cheapest(pods) + costs.dearest() > left) {
+    decision.warn(
+        fmt::format("a rolling update has no room to surge in quota {}; set maxSurge to 0 and maxUnavailable "
+                    "to 1 or more, or use the Recreate strategy",
+                    where));
+  }
+}
+
+/// The pods that it has now are part of what is used, but they will make way for its new ones.
+std::vector<Batch> running_batches(const Workload& old, const World& world) {
+  if (old.tasks.size() != 1) return {};
+  const auto& pod = old.tasks.front().pod;
+  return {{assess(pod, world, devices::Stage::draft, Hints::skip).holder(pod), old.running}};
+}
+
+void waive(Decision& decision, std::string_view prefix) {
+  if (!decision.refusal) return;
+  const auto& message = decision.refusal->message;
+  decision.warn(fmt::format("{}: {}", prefix, message.substr(0, message.find('\n'))));
+  decision.refusal.reset();
+}
+
+}  // namespace
+
+void validate_workload(const Request& request, const World& world, Decision& decision) {
+  if (!read_owner(request.object["metadata"]).empty()) return;
+  const auto& catalog = world.settings->catalog;
+  const auto workload = read_workload(request.object, request, catalog);
+  std::optional<Workload> old;
+  if (request.operation == Request::Operation::update) old = read_workload(request.old_object, request, catalog);
+
+  std::vector<Batch> batches;
+  for (const auto& task : workload.tasks) {
+    auto assessment = assess(task.pod, world, devices::Stage::draft, Hints::give);
+    auto alone = judge_task(workload, task, assessment, world);
+    const auto pods = pods_of(workload, task, assessment, world);
+    if (alone.refusal && !task.name.empty())
+      alone.refusal->message.insert(0, fmt::format("task \"{}\": ", excerpt(task.name)));
+    // Cards may well be known by the time that the pods are made.
+    if (pods == 0 || (alone.refusal && alone.refusal->reason == Reason::unknown_card_size)) {
+      waive(alone, "its pods would be refused");
+    }
+    decision.warn(alone.warnings);
+    if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
+    if (assessment.fault || (!assessment.quotes.empty() && !assessment.quotes.front().price.sized)) continue;
+    batches.push_back({assessment.holder(task.pod), pods});
+    if (!decision.quote && !assessment.quotes.empty()) decision.quote = std::move(assessment.quotes.front());
+  }
+
+  const auto& tenant = world.tenant(request.name_space);
+  const auto own = old ? running_batches(*old, world) : std::vector<Batch>{};
+  for (const auto& quota : tenant.quotas) {
+    for (const auto& limit : quota.limits) {
+      if (decision.refusal) break;
+      const auto others = tenant.book.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
+      judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
+    }
+  }
+  if (workload.suspended || (old && demand_signature(*old, catalog) == demand_signature(workload, catalog))) {
+    waive(decision, "its pods would be refused");
+  }
+}
+
+}  // namespace gpugate::admission
