@@ -1,0 +1,117 @@
+#include "certs/serving_context.hpp"
+
+#include <openssl/ssl.h>
+
+#include <array>
+
+#include "base/files.hpp"
+#include "base/string_map.hpp"
+
+namespace gpugate::certs {
+namespace {
+
+int verify_client(X509_STORE_CTX* store, void* names) {
+  if (X509_verify_cert(store) != 1) return 0;
+  const auto& allowed = *static_cast<const std::vector<std::string>*>(names);
+  std::array<char, 256> name{};
+  const int size = X509_NAME_get_text_by_NID(X509_get_subject_name(X509_STORE_CTX_get0_cert(store)), NID_commonName,
+                                             name.data(), name.size());
+  if (allowed.empty() ||
+      (size > 0 && includes(allowed, std::string_view(name.data(), static_cast<std::size_t>(size))))) {
+    return 1;
+  }
+  X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
+  return 0;
+}
+
+}  // namespace
+
+void ServingContext::serve(const KeyPair& pair) {
+  if (has_certificate() && pair == pair_) return;
+  rebuild(pair, client_authorities_);
+  pair_ = pair;
+}
+
+void ServingContext::require_clients_of(const std::string& authorities_pem) {
+  auto authorities = Certificate::read_all(authorities_pem);
+  require(!authorities.empty(), "it holds no PEM certificate");
+  if (has_certificate()) rebuild(pair_, authorities);
+  client_authorities_ = std::move(authorities);
+}
+
+void ServingContext::rebuild(const KeyPair& pair, const std::vector<Certificate>& client_authorities) {
+  const auto chain = Certificate::read_all(pair.certificate);
+  const auto key = read_key(pair.key);
+  require(!chain.empty(), "no PEM certificate was found");
+  require(key != nullptr, "no unencrypted PEM private key was found");
+  require(chain.front().goes_with(pair.key), "the key does not match the certificate");
+
+  std::shared_ptr<SSL_CTX> fresh(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* context = fresh.get();
+  require(context != nullptr, "cannot set up TLS");
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20");
+  // The API server never resumes a session.
+  SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 0);
+  require(
+      SSL_CTX_use_certificate(context, chain.front().native()) == 1 && SSL_CTX_use_PrivateKey(context, key.get()) == 1,
+      "the certificate cannot be used");
+  for (std::size_t i = 1; i < chain.size(); ++i) SSL_CTX_add1_chain_cert(context, chain[i].native());
+
+  for (const auto& authority : client_authorities) {
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.native());
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+    SSL_CTX_set_cert_verify_callback(context, verify_client, &client_names_);
+  }
+  const std::scoped_lock lock(mutex_);
+  context_ = std::move(fresh);
+  expiry_ = chain.front().not_after();
+}
+
+SSL* ServingContext::new_session() const {
+  const std::scoped_lock lock(mutex_);
+  return context_ ? SSL_new(context_.get()) : nullptr;
+}
+
+CertificateFiles::CertificateFiles(Paths paths, ServingContext& context)
+    : paths_(std::move(paths)), context_(&context) {
+  load();
+}
+
+bool CertificateFiles::load() {
+  bool changed = false;
+  const auto take = [&](auto& last, auto current, const std::string& files, const auto& use) {
+    if (last == current) return;
+    try {
+      use(current);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(files + ": " + error.what());
+    }
+    last = std::move(current);
+    changed = true;
+  };
+  if (!paths_.client_authorities.empty()) {
+    take(client_authorities_, read_file(paths_.client_authorities), paths_.client_authorities,
+         [&](const std::string& pem) { context_->require_clients_of(pem); });
+  }
+  if (!paths_.certificate.empty()) {
+    take(pair_, KeyPair{read_file(paths_.certificate), read_file(paths_.key)},
+         paths_.certificate + " and " + paths_.key, [&](const KeyPair& pair) { context_->serve(pair); });
+  }
+  return changed;
+}
+
+void CertificateFiles::poll(const Log& log) {
+  try {
+    if (load()) log.info("certificate reloaded");
+    last_error_.clear();
+  } catch (const std::runtime_error& error) {
+    if (std::exchange(last_error_, error.what()) == error.what()) return;
+    context_->count_error();
+    log.error("certificate not reloaded; the last good one still serves", {{"error", error.what()}});
+  }
+}
+
+}  // namespace gpugate::certs

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+
+#include "kube/async.hpp"
+#include "kube/kubeconfig.hpp"
+
+namespace gpugate::kube {
+
+struct Request {
+  std::string method;
+  std::string path;
+  std::string body{};
+  std::string content_type = "application/json";
+  std::chrono::seconds patience{30};  // for each read and write
+};
+
+struct Response {
+  int status = 0;  // 0 if there was no answer; the body then says why
+  std::string body;
+  std::vector<std::string> warnings;
+  std::chrono::seconds retry_after{0};
+
+  [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
+  /// One line on what went wrong.
+  [[nodiscard]] std::string trouble() const;
+};
+
+/// A Kubernetes API client. It keeps connections open, always verifies the server, and belongs to one thread.
+class Client {
+ public:
+  /// Returns whether to go on.
+  using LineHandler = std::function<bool(std::string_view line)>;
+
+  Client(const Executor& executor, Access access);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  Client(Client&&) = delete;
+  Client& operator=(Client&&) = delete;
+  ~Client();
+
+  /// With a handler, the body of a 200 is given to it line by line as it comes. Failure is a response, not a throw.
+  Task<Response> send(const Request& request, const LineHandler* on_line = nullptr);
+  Task<Response> get(std::string path);
+
+ private:
+  class Transport;
+  std::unique_ptr<Transport> transport_;
+};
+
+/// Makes text safe as one segment of a path, or one value of a query.
+std::string url_encode(std::string_view text);
+
+}  // namespace gpugate::kube

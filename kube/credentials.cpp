@@ -1,0 +1,99 @@
+#include "kube/credentials.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+
+#include "base/files.hpp"
+#include "base/sieve.hpp"
+#include "base/text.hpp"
+
+namespace gpugate::kube {
+namespace {
+
+constexpr std::chrono::seconds plugin_patience(60);
+constexpr std::size_t largest_output = 1U << 20U;
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+/// Everything up to the end of the stream; empty if that takes too long or is too much.
+std::optional<std::string> read_to_end(int descriptor) {
+  const auto deadline = std::chrono::steady_clock::now() + plugin_patience;
+  std::string output;
+  std::array<char, 4096> block{};
+  while (std::chrono::steady_clock::now() < deadline && output.size() < largest_output) {
+    pollfd readable{descriptor, POLLIN, 0};
+    if (poll(&readable, 1, 1000) <= 0) continue;
+    const auto size = read(descriptor, block.data(), block.size());
+    if (size <= 0) return output;
+    output.append(block.data(), static_cast<std::size_t>(size));
+  }
+  return std::nullopt;
+}
+
+std::string run(ExecPlugin plugin) {
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : plugin.env) {
+    if (plugin.env.find(name) == &value) variables.push_back(fmt::format("{}={}", name, value));
+  }
+  std::array<int, 2> pipe_ends{};
+  if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  posix_spawn_file_actions_t actions{};
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, plugin.command.front().c_str(), &actions, nullptr,
+                                   pointers_to(plugin.command).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  close(pipe_ends[1]);
+  auto output = failure == 0 ? read_to_end(pipe_ends[0]) : std::nullopt;
+  close(pipe_ends[0]);
+  if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot start it");
+
+  if (!output) kill(child, SIGKILL);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (!output) throw std::runtime_error(fmt::format("no answer of under 1 MiB within {} s", plugin_patience.count()));
+  if (status != 0) throw std::runtime_error("it failed");
+  return std::move(*output);
+}
+
+Credentials ask_plugin(const ExecPlugin& plugin) {
+  try {
+    const auto answer = sift(run(plugin), {}, {.depth = 16, .kept_values = 1000});
+    if (!answer.error.empty()) throw std::runtime_error(answer.error);
+    const auto status = Field(answer.value)["status"];
+    Credentials given{status["token"].string(), status["clientCertificateData"].string(),
+                      status["clientKeyData"].string()};
+    if (given.token.empty() && given.cert_pem.empty()) throw std::runtime_error("it gave no token or certificate");
+    return given;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("credential plugin {}: {}", plugin.command.front(), error.what()));
+  }
+}
+
+}  // namespace
+
+Credentials fetch_credentials(const Access& access) {
+  Credentials credentials{access.token, access.cert_pem, access.key_pem};
+  if (!access.token_file.empty()) credentials.token = trim(read_file(access.token_file));
+  if (access.exec && credentials.token.empty() && credentials.cert_pem.empty()) credentials = ask_plugin(*access.exec);
+  if (credentials.token.find_first_of("\r\n") != std::string::npos)
+    throw std::runtime_error("the token has a line break");
+  return credentials;
+}
+
+}  // namespace gpugate::kube

@@ -1,0 +1,149 @@
+#include "kube/watch.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json/monotonic_resource.hpp>
+
+#include "base/text.hpp"
+
+namespace gpugate::kube {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+/// As deep as the API server allows. One odd object that anyone can create must not stop a list.
+constexpr SieveLimits api_limits{.depth = 10'100, .kept_values = 100'000'000};
+constexpr int page_size = 500;
+constexpr milliseconds first_back_off(100);
+constexpr milliseconds longest_back_off(5000);
+constexpr seconds look_again(10);
+constexpr seconds watch_life(300);
+/// Bookmarks come every minute, so a connection that is silent for longer is dead.
+constexpr seconds longest_silence(90);
+
+json::value parse(std::string_view text, const Sieve& sieve, json::storage_ptr storage = {}) {
+  auto sifted = sift(text, sieve, api_limits, std::move(storage));
+  if (!sifted.error.empty()) throw std::runtime_error(sifted.error);
+  return std::move(sifted.value);
+}
+
+std::uint64_t version_of(const Field& object) {
+  return static_cast<std::uint64_t>(parse_digits(object["metadata"]["resourceVersion"].text()).value_or(0));
+}
+
+std::string url(const Collection& collection, const std::string& query) {
+  return fmt::format("{}?{}{}{}", collection.path, query, collection.selector.empty() ? "" : "&", collection.selector);
+}
+
+}  // namespace
+
+json::value parse_response(const Response& response, const Sieve& sieve) {
+  if (!response.ok()) throw ApiError(response);
+  return parse(response.body, sieve);
+}
+
+Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {
+  const Sieve sieve{"", {{"metadata"}, {"items", collection.sieve.members}}};
+  std::string next;
+  for (;;) {
+    const auto query = fmt::format("limit={}{}{}", page_size, next.empty() ? "" : "&continue=", url_encode(next));
+    const auto response = co_await client.get(url(collection, query));
+    // Waiting keeps the pages that were already read.
+    if (response.status == 429 && !next.empty()) {
+      co_await pause(std::max(response.retry_after, seconds(1)));
+      continue;
+    }
+    if (!response.ok()) throw ApiError(response);
+    const auto page = parse(response.body, sieve, json::make_shared_resource<json::monotonic_resource>());
+    for (const auto& item : Field(page)["items"].items()) visit(item);
+    next = Field(page)["metadata"]["continue"].string();
+    if (next.empty()) co_return version_of(Field(page));
+  }
+}
+
+Task<> Watch::run(Client& client, Log log) {
+  auto back_off = first_back_off;
+  bool was_cut = false;
+  for (;;) {
+    const auto started = SteadyClock::now();
+    auto wait = jittered(back_off);
+    try {
+      if (was_cut && !must_list_) must_list_ = co_await cluster_went_back(client);
+      if (must_list_) co_await relist(client);
+      was_cut = true;
+      co_await follow(client);
+    } catch (const ApiError& error) {
+      const bool not_served = collection_.optional && (error.status() == 404 || error.status() == 403);
+      if (!not_served || (error.status() == 403 && !synced())) {
+        log.warn("watch interrupted", {{"resource", name_}, {"error", error.what()}});
+      }
+      if (not_served) count_as_empty();
+      must_list_ |= error.status() == 410 || not_served;
+      wait = std::max<SteadyClock::duration>(wait, not_served ? look_again : error.retry_after());
+    } catch (const std::runtime_error& error) {
+      log.error("watch unreadable", {{"resource", name_}, {"error", error.what()}});
+      must_list_ = true;
+    }
+    back_off =
+        SteadyClock::now() - started > longest_back_off ? first_back_off : std::min(back_off * 2, longest_back_off);
+    co_await pause(wait);
+  }
+}
+
+void Watch::count_as_empty() {
+  sink_.begin_list();
+  sink_.end_list();
+  last_heard_ = SteadyClock::now();
+  if (!synced()) ++lists_;
+}
+
+Task<> Watch::relist(Client& client) {
+  sink_.begin_list();
+  const auto version = co_await list(client, collection_, sink_.put);
+  sink_.end_list();
+  position_ = version;
+  last_heard_ = SteadyClock::now();
+  must_list_ = false;
+  ++lists_;
+}
+
+/// After etcd is restored from a backup, a watch from our version would stay silent rather than fail.
+Task<bool> Watch::cluster_went_back(Client& client) {
+  const auto response = co_await client.get(url(collection_, "limit=1"));
+  const Sieve sieve{"", {{"metadata"}}};
+  const auto page = parse_response(response, sieve);
+  co_return version_of(Field(page)) < position_;
+}
+
+Task<> Watch::follow(Client& client) {
+  Sieve sieve{"", {{"type"}, {"object", collection_.sieve.members}}};
+  const auto life = std::chrono::duration_cast<seconds>(jittered(watch_life)).count();
+  Request request{
+      "GET", url(collection_, fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
+                                          life, position()))};
+  request.patience = longest_silence;
+  const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, sieve); };
+  const auto response = co_await client.send(request, &on_line);
+  if (!response.ok()) throw ApiError(response);
+}
+
+bool Watch::take_event(std::string_view line, const Sieve& sieve) {
+  try {
+    json::monotonic_resource arena(line.size());
+    const auto event = parse(line, sieve, &arena);
+    const auto type = Field(event)["type"].text();
+    // Nearly always a 410. Whatever it is, a list starts afresh.
+    if (type == "ERROR") throw std::runtime_error("the server ended the watch");
+    const auto object = Field(event)["object"];
+    if (type == "DELETED") sink_.erase(object);
+    if (type == "ADDED" || type == "MODIFIED") sink_.put(object);
+    position_ = std::max(position(), version_of(object));
+    last_heard_ = SteadyClock::now();
+  } catch (const std::runtime_error&) {
+    must_list_ = true;
+  }
+  return !must_list_;
+}
+
+}  // namespace gpugate::kube

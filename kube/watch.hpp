@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/log.hpp"
+#include "base/sieve.hpp"
+#include "kube/client.hpp"
+
+namespace gpugate::kube {
+
+/// The API server said no, or nothing.
+class ApiError : public std::runtime_error {
+ public:
+  explicit ApiError(const Response& response)
+      : std::runtime_error(response.trouble()), status_(response.status), retry_after_(response.retry_after) {}
+  [[nodiscard]] int status() const { return status_; }
+  [[nodiscard]] std::chrono::seconds retry_after() const { return retry_after_; }
+
+ private:
+  int status_;
+  std::chrono::seconds retry_after_;
+};
+
+/// The body of a successful response. Throws ApiError for any other, and std::runtime_error for broken JSON.
+json::value parse_response(const Response& response, const Sieve& sieve = {});
+
+struct Collection {
+  std::string path;
+  std::string selector{};  // a query, already encoded
+  Sieve sieve{};           // for each object; it must keep metadata.resourceVersion
+  bool optional = false;   // it counts as empty while it is not served, as when its CRD is missing
+};
+
+using ObjectHandler = std::function<void(const Field& object)>;
+
+/// A consistent list, one page in memory at a time. Returns its version. Throws as parse_response does.
+Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit);
+
+/// Objects that were not put between begin_list and end_list are gone.
+struct Sink {
+  ObjectHandler put;
+  ObjectHandler erase;
+  std::function<void()> begin_list = [] {};
+  std::function<void()> end_list = [] {};
+};
+
+/// Keeps a sink up to date with a collection: list, watch, and start again whenever that breaks.
+class Watch {
+ public:
+  Watch(std::string name, Collection collection, Sink sink)
+      : name_(std::move(name)), collection_(std::move(collection)), sink_(std::move(sink)) {}
+
+  Task<> run(Client& client, Log log);
+
+  // These may be read from any thread.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool synced() const { return lists_ > 0; }
+  [[nodiscard]] std::uint64_t lists() const { return lists_; }
+  /// The sink has been told of everything up to this version.
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  [[nodiscard]] SteadyClock::time_point last_heard() const { return last_heard_; }
+
+ private:
+  Task<> relist(Client& client);
+  Task<> follow(Client& client);
+  Task<bool> cluster_went_back(Client& client);
+  bool take_event(std::string_view line, const Sieve& sieve);
+  void count_as_empty();
+
+  std::string name_;
+  Collection collection_;
+  Sink sink_;
+  bool must_list_ = true;
+  std::atomic<std::uint64_t> lists_ = 0;
+  std::atomic<std::uint64_t> position_ = 0;
+  std::atomic<SteadyClock::time_point> last_heard_ = SteadyClock::now();
+};
+
+}  // namespace gpugate::kube
