@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kube/async.hpp"
+#include "webhook/cluster/view.hpp"
+
+namespace gpugate::cluster {
+
+/// What the server needs of a cluster, whether it is live or embedded. For any thread.
+class Cluster {
+ public:
+  Cluster() = default;
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  Cluster(Cluster&&) = delete;
+  Cluster& operator=(Cluster&&) = delete;
+  virtual ~Cluster() = default;
+
+  [[nodiscard]] virtual const View& view() const = 0;
+  /// Whether the first lists are complete.
+  [[nodiscard]] virtual bool ready() const = 0;
+  /// Answers by the deadline, if only to say that it could not.
+  virtual Task<quota::Verdict> reserve(std::string name_space, quota::Claim claim,
+                                       SteadyClock::time_point deadline) = 0;
+};
+
+/// A cluster that was read from files.
+class EmbeddedCluster final : public Cluster {
+ public:
+  explicit EmbeddedCluster(View& view) : view_(&view) {}
+
+  [[nodiscard]] const View& view() const override { return *view_; }
+  [[nodiscard]] bool ready() const override { return true; }
+  Task<quota::Verdict> reserve(std::string name_space, quota::Claim claim,
+                               SteadyClock::time_point /*deadline*/) override {
+    co_return view_->admit(name_space, claim);
+  }
+
+ private:
+  View* view_;
+};
+
+}  // namespace gpugate::cluster

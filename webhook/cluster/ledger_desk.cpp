@@ -1,0 +1,242 @@
+#include "webhook/cluster/ledger_desk.hpp"
+
+#include <fmt/format.h>
+
+#include "webhook/admission/objects.hpp"
+#include "webhook/admission/sieves.hpp"
+
+namespace gpugate::cluster {
+namespace {
+
+using quota::Verdict;
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+using State = StoredLedger::State;
+
+constexpr seconds request_patience(5);
+constexpr milliseconds after_conflict(8);
+constexpr milliseconds after_error(250);
+constexpr milliseconds while_owners_wait(10);
+/// Under a burst, a short pause lets the next write carry more, and the API server do less.
+constexpr milliseconds gathering_time(2);
+constexpr std::size_t most_lookups_in_a_round = 32;
+
+bool lost_the_race(const kube::Response& response) { return response.status == 409 || response.status == 404; }
+
+}  // namespace
+
+LedgerDesk::LedgerDesk(const LedgerOffice& office, std::string name_space)
+    : office_(&office), name_space_(std::move(name_space)), sightings_(office.view->world().settings->ledger) {}
+
+std::string LedgerDesk::collection_path() const {
+  return fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(office_->own_namespace));
+}
+
+std::string LedgerDesk::path() const { return collection_path() + "/" + kube::url_encode(ledger_name(name_space_)); }
+
+Task<Verdict> LedgerDesk::reserve(quota::Claim claim, SteadyClock::time_point deadline) {
+  const auto ticket = std::make_shared<Ticket>(std::move(claim), office_->executor);
+  queue_.push_back(ticket);
+  start();
+  ++callers_;
+  co_await ticket->answered.wait_until(deadline);
+  --callers_;
+  if (ticket->verdict) co_return std::move(*ticket->verdict);
+  // A write that still lands leaves a reservation, which expires.
+  std::erase(queue_, ticket);
+  Verdict late;
+  late.kind = Verdict::Kind::unavailable;
+  late.trouble = "the ledger could not be written in time" + (trouble_.empty() ? "" : ": " + trouble_);
+  co_return late;
+}
+
+void LedgerDesk::changed(StoredLedger stored) {
+  if (!stored_ || stored.version > stored_->version) stored_ = std::move(stored);
+}
+
+bool LedgerDesk::is_needless() const {
+  return !working_ && callers_ == 0 && stored_ && stored_->state == State::missing;
+}
+
+void LedgerDesk::tend() {
+  if (SteadyClock::now() < rest_until_ || (stored_ && stored_->state == State::newer)) return;
+  if (!stored_ || reservations() > 0 || (stored_->state != State::missing && !tenant().has_gpu_limit())) start();
+}
+
+void LedgerDesk::start() {
+  if (!std::exchange(working_, true)) spawn(office_->executor, work());
+}
+
+Task<> LedgerDesk::work() {
+  for (bool first = true; first || !queue_.empty(); first = false) {
+    SteadyClock::duration rest{};
+    try {
+      rest = co_await round();
+      trouble_.clear();
+    } catch (const std::runtime_error& error) {
+      ++office_->counts->errors;
+      if (std::exchange(trouble_, error.what()) != trouble_) {
+        office_->log.error("ledger unavailable", {{"namespace", name_space_}, {"error", trouble_}});
+      }
+      // A write may have landed although its answer was lost.
+      forget();
+      const auto* api = dynamic_cast<const kube::ApiError*>(&error);
+      const bool may_pass = api != nullptr && (api->status() == 0 || api->status() == 429 || api->status() >= 500);
+      if (!may_pass) give_up(trouble_);
+      rest = may_pass ? std::max<SteadyClock::duration>(jittered(after_error), api->retry_after()) : seconds(0);
+      rest_until_ = SteadyClock::now() + seconds(2);
+    }
+    if (rest > SteadyClock::duration::zero()) co_await pause(rest);
+  }
+  working_ = false;
+}
+
+Task<SteadyClock::duration> LedgerDesk::round() {
+  if (!stored_) co_await fetch();
+  if (!queue_.empty()) co_await let_watch_catch_up();
+  if (!stored_) co_return SteadyClock::duration::zero();
+  auto stored = *stored_;
+  if (stored.state == State::newer) {
+    give_up("a later release of gpugate wrote " + ledger_name(name_space_));
+    co_return SteadyClock::duration::zero();
+  }
+  const Tickets tickets = queue_;
+  std::vector<quota::Claim> claims;
+  for (const auto& ticket : tickets) claims.push_back(ticket->claim);
+  const auto before = stored.ledger;
+  if (tickets.empty() && stored.version != 0 && before.reservations.empty() && !tenant().has_gpu_limit()) {
+    co_await remove(stored.version);
+    co_return SteadyClock::duration::zero();
+  }
+
+  const auto& view = *office_->view;
+  sightings_.observe(stored.ledger, tenant().book, view.pods().departures(), view.now().steady);
+  co_await look_up(sightings_.due_for_lookup(stored.ledger, claims, view.now().steady));
+  std::optional<quota::Book> fresh;
+  if (needs_fresh_list(stored, claims)) fresh = co_await list_pods(stored);
+  const auto& book = fresh ? *fresh : tenant().book;
+  sightings_.observe(stored.ledger, book, view.pods().departures(), view.now().steady);
+  auto decided = sightings_.decide(stored.ledger, book, tenant().quotas, claims, view.now().steady);
+
+  const bool changes = stored.state == State::missing ? !decided.ledger.reservations.empty()
+                                                      : stored.state == State::damaged || decided.ledger != before;
+  if (changes) {
+    const bool written = co_await store(decided.ledger, stored.version);
+    if (!written) co_return jittered(after_conflict);
+  }
+  SteadyClock::duration rest = changes && tickets.size() > 1 ? gathering_time : milliseconds(0);
+  for (std::size_t i = 0; i < tickets.size(); ++i) {
+    if (decided.verdicts[i].kind == Verdict::Kind::waiting) {
+      rest = while_owners_wait;
+    } else {
+      answer(tickets[i], std::move(decided.verdicts[i]));
+    }
+  }
+  co_return rest;
+}
+
+Task<> LedgerDesk::fetch() {
+  kube::Request request{"GET", path()};
+  request.patience = request_patience;
+  const auto response = co_await office_->client->send(request);
+  if (response.status == 404) {
+    stored_.emplace();
+    co_return;
+  }
+  const auto config_map = kube::parse_response(response);
+  stored_ = decode_ledger(Field(config_map));
+}
+
+/// A watch is usually only moments behind the mark, and waiting for it costs less than a list.
+Task<> LedgerDesk::let_watch_catch_up() {
+  const auto is_behind = [this] { return stored_ && !stored_->ledger.is_covered_by(office_->pod_watch->position()); };
+  if (SteadyClock::now() < watch_is_late_until_) co_return;
+  const auto deadline = SteadyClock::now() + milliseconds(300);
+  while (is_behind() && SteadyClock::now() < deadline) co_await pause(milliseconds(3));
+  if (is_behind()) watch_is_late_until_ = SteadyClock::now() + seconds(2);
+}
+
+bool LedgerDesk::needs_fresh_list(const StoredLedger& stored, const std::vector<quota::Claim>& claims) const {
+  if (stored.state == State::damaged) return true;
+  if (claims.empty()) return false;
+  if (stored.state == State::good) return !stored.ledger.is_covered_by(office_->pod_watch->position());
+  // With no ledger there is no mark to trust the watch by. That matters only if something is to be reserved.
+  const auto trial = sightings_.decide({}, tenant().book, tenant().quotas, claims, office_->view->now().steady);
+  return !trial.ledger.reservations.empty();
+}
+
+Task<quota::Book> LedgerDesk::list_pods(StoredLedger& stored) {
+  ++office_->counts->lists;
+  const auto& view = *office_->view;
+  quota::Book book;
+  const kube::Collection pods{info(Kind::pod).path(name_space_), "", admission::object_sieve()};
+  const kube::ObjectHandler add = [&](const Field& object) {
+    const auto pod = admission::read_pod(object, view.world().settings->catalog);
+    if (auto live = view.pods().appraise(pod, view.now().unix_time)) book.put(std::move(*live));
+  };
+  const auto version = co_await kube::list(*office_->client, pods, add);
+  if (stored.state == State::damaged)
+    office_->log.error("ledger damaged; starting it afresh", {{"namespace", name_space_}});
+  // A mark that is ahead of the cluster comes from before a restore.
+  if (stored.state != State::good || !stored.ledger.is_covered_by(version)) stored.ledger.mark = book.newest_version();
+  co_return book;
+}
+
+Task<> LedgerDesk::look_up(std::vector<quota::Holder> reservations) {
+  const auto& view = *office_->view;
+  reservations.resize(std::min(reservations.size(), most_lookups_in_a_round));
+  for (const auto& reservation : reservations) {
+    const auto asked = view.now().steady;
+    kube::Request request{"GET", info(Kind::pod).path(name_space_) + "/" + kube::url_encode(reservation.name)};
+    request.patience = request_patience;
+    const auto response = co_await office_->client->send(request);
+    std::optional<quota::LivePod> found;
+    // A 400 is for a name that no pod can have.
+    if (response.status != 404 && response.status != 400) {
+      const auto object = kube::parse_response(response, admission::object_sieve());
+      found = view.pods().appraise(admission::read_pod(Field(object), view.world().settings->catalog),
+                                   view.now().unix_time);
+    }
+    sightings_.looked_up(reservation, found ? &*found : nullptr, asked);
+  }
+}
+
+Task<bool> LedgerDesk::store(const quota::Ledger& ledger, std::uint64_t version) {
+  kube::Request request{version == 0 ? "POST" : "PUT", version == 0 ? collection_path() : path(),
+                        encode_ledger(ledger, name_space_, version)};
+  request.patience = request_patience;
+  office_->counts->written_bytes += request.body.size();
+  const auto response = co_await office_->client->send(request);
+  // To a create, 404 means that gpugate's own namespace is missing.
+  if (lost_the_race(response) && (version != 0 || response.status == 409)) {
+    ++office_->counts->conflicts;
+    if (stored_ && stored_->version <= version) forget();
+    co_return false;
+  }
+  const Sieve version_only{"", {{"metadata", {{"resourceVersion"}}}}};
+  const auto written = kube::parse_response(response, version_only);
+  ++office_->counts->writes;
+  if (stored_ && stored_->version == version) forget();
+  changed({State::good, admission::parse_version(Field(written)["metadata"]["resourceVersion"].text()), ledger});
+  co_return true;
+}
+
+Task<> LedgerDesk::remove(std::uint64_t version) {
+  const kube::Request request{"DELETE", path(),
+                              fmt::format(R"({{"preconditions":{{"resourceVersion":"{}"}}}})", version)};
+  const auto response = co_await office_->client->send(request);
+  if (!response.ok() && !lost_the_race(response)) throw kube::ApiError(response);
+  forget();
+}
+
+void LedgerDesk::answer(const std::shared_ptr<Ticket>& ticket, Verdict verdict) {
+  ticket->verdict = std::move(verdict);
+  ticket->answered.raise();
+  std::erase(queue_, ticket);
+}
+
+void LedgerDesk::give_up(const std::string& trouble) {
+  for (const auto& ticket : Tickets(queue_)) answer(ticket, {Verdict::Kind::unavailable, {}, trouble});
+}
+
+}  // namespace gpugate::cluster

@@ -1,0 +1,100 @@
+#include "webhook/cluster/live_cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+#include "webhook/admission/sieves.hpp"
+#include "webhook/cluster/usage_publisher.hpp"
+
+namespace gpugate::cluster {
+
+using std::chrono::milliseconds;
+
+LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, View& view, const std::string& own_namespace,
+                         const Log& log)
+    : view_(&view), office_{executor, &client, &view, nullptr, own_namespace, log, &counts_} {
+  for (const auto& known : kinds) {
+    const auto kind = known.kind;
+    const auto& watch = watches_.emplace_back(
+        std::string(known.label), kube::Collection{known.path(), "", admission::object_sieve(), known.optional},
+        kube::Sink{[&view, kind](const Field& object) { view.put_or_skip(kind, object); },
+                   [&view, kind](const Field& object) { view.erase(kind, object); },
+                   [&view, kind] { view.begin_list(kind); }, [&view, kind] { view.end_list(kind); }});
+    if (kind == Kind::pod) office_.pod_watch = &watch;
+  }
+  watch_ledgers();
+}
+
+void LiveCluster::watch_ledgers() {
+  const auto desk_of = [this](const Field& config_map) -> LedgerDesk* {
+    const auto name_space = config_map["metadata"]["labels"][ledger_label].string();
+    return config_map["metadata"]["name"].text() == ledger_name(name_space) ? &desk(name_space) : nullptr;
+  };
+  kube::Sink sink{[desk_of](const Field& object) {
+                    if (auto* found = desk_of(object)) found->changed(decode_ledger(object));
+                  },
+                  [desk_of](const Field& object) {
+                    if (auto* found = desk_of(object)) found->forget();
+                  },
+                  [this] {
+                    for (auto& entry : desks_) entry.second.forget();
+                  }};
+  kube::Collection ledgers{fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(office_.own_namespace)),
+                           "labelSelector=" + kube::url_encode(ledger_label),
+                           {"", {{"metadata", {{"name"}, {"labels"}, {"resourceVersion"}}}, {"data"}}}};
+  watches_.emplace_back("configmaps", std::move(ledgers), std::move(sink));
+}
+
+LedgerDesk& LiveCluster::desk(const std::string& name_space) {
+  return desks_.try_emplace(name_space, office_, name_space).first->second;
+}
+
+Task<> LiveCluster::await_first_lists(const kube::Watch* except) const {
+  const auto is_pending = [except](const kube::Watch& watch) { return &watch != except && !watch.synced(); };
+  while (std::ranges::any_of(watches_, is_pending)) co_await pause(milliseconds(5));
+}
+
+Task<> LiveCluster::run() {
+  // Pods come last, since they are priced from the nodes.
+  for (const bool pods : {false, true}) {
+    for (auto& watch : watches_) {
+      if ((&watch == office_.pod_watch) == pods) spawn(office_.executor, watch.run(*office_.client, office_.log));
+    }
+    co_await await_first_lists(pods ? nullptr : office_.pod_watch);
+  }
+  view_->catch_up();
+  ready_ = true;
+  office_.log.info("ready");
+  spawn(office_.executor, publish_usage(*office_.client, *view_, office_.log));
+  for (;;) {
+    co_await pause(jittered(milliseconds(400)));
+    view_->catch_up();
+    tend_ledgers();
+  }
+}
+
+void LiveCluster::tend_ledgers() {
+  std::erase_if(desks_, [](const auto& entry) { return entry.second.is_needless(); });
+  std::uint64_t reservations = 0;
+  for (auto& [name_space, ledger] : desks_) {
+    ledger.tend();
+    reservations += ledger.reservations();
+  }
+  counts_.reservations = reservations;
+}
+
+Task<quota::Verdict> LiveCluster::reserve(std::string name_space, quota::Claim claim,
+                                          SteadyClock::time_point deadline) {
+  return asio::co_spawn(office_.executor, reserve_here(std::move(name_space), std::move(claim), deadline),
+                        asio::use_awaitable);
+}
+
+Task<quota::Verdict> LiveCluster::reserve_here(std::string name_space, quota::Claim claim,
+                                               SteadyClock::time_point deadline) {
+  auto task = desk(name_space).reserve(std::move(claim), deadline);
+  co_return co_await std::move(task);
+}
+
+}  // namespace gpugate::cluster
