@@ -1,0 +1,58 @@
+// The least that a review can cost: gpugate's own server, answering a constant without reading the JSON.
+// With "echo" it copies the request's UID into the answer, which makes it a webhook that allows everything.
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <span>
+
+#include "webhook/server/listener.hpp"
+
+namespace {
+
+using namespace gpugate;
+
+Task<server::HttpResponse> allow(std::string_view body) {
+  constexpr std::string_view key = R"("uid":")";
+  std::string_view uid = "floor";
+  if (const auto at = body.find(key); at != std::string_view::npos) {
+    uid = body.substr(at + key.size());
+    uid = uid.substr(0, uid.find('"'));
+  }
+  server::HttpResponse response;
+  response.body = fmt::format(
+      R"({{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{{"uid":"{}","allowed":true}}}})",
+      uid);
+  response.content_type = "application/json";
+  co_return response;
+}
+
+void serve(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 4) throw std::runtime_error("usage: gpugate-floor CERT_FILE KEY_FILE PORT [echo]");
+  sigset_t signals{};
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  certs::ServingContext tls;
+  const certs::CertificateFiles files({arguments[1], arguments[2], ""}, tls);
+  const bool echo = arguments.size() > 4;
+  const server::Listener listener(
+      {.address = "127.0.0.1:" + arguments[3], .tls = &tls},
+      [echo](const server::HttpRequest& request) { return allow(echo ? request.body : ""); });
+  int received = 0;
+  sigwait(&signals, &received);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const std::span arguments(argv, static_cast<std::size_t>(argc));
+    serve({arguments.begin(), arguments.end()});
+    return 0;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fputs(error.what(), stderr));
+    return 2;
+  }
+}

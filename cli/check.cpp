@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "cli/check_report.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/sources.hpp"
+#include "webhook/admission/objects.hpp"
+#include "webhook/admission/patch.hpp"
+#include "webhook/admission/pipeline.hpp"
+
+namespace gpugate::cli {
+namespace {
+
+using cluster::Kind;
+
+/// The API server does this before it calls any webhook.
+void copy_limits_to_requests(json::value& pod) {
+  for (const auto* list : {"/spec/initContainers", "/spec/containers"}) {
+    boost::system::error_code absent;
+    auto* containers = pod.find_pointer(list, absent);
+    if (containers == nullptr || !containers->is_array()) continue;
+    for (auto& container : containers->get_array()) {
+      const auto* found = container.find_pointer("/resources/limits", absent);
+      if (found == nullptr || !found->is_object() || found->get_object().empty()) continue;
+      const auto limits = found->get_object();
+      auto& requests = container.at("resources").get_object()["requests"];
+      if (requests.is_null()) requests.emplace_object();
+      if (requests.is_object()) requests.get_object().insert(limits.begin(), limits.end());
+    }
+  }
+}
+
+/// Plays the API server: mutate, validate, and let what is admitted take its room.
+class Checker {
+ public:
+  Checker(cluster::View& view, std::string default_namespace)
+      : view_(&view), default_namespace_(std::move(default_namespace)) {}
+
+  void take(const Field& source) {
+    auto object = as_stored(source, default_namespace_);
+    const auto kind = cluster::kind_of(Field(object));
+    const std::string group(admission::group_of(Field(object)["apiVersion"].text()));
+    if (admission::is_judged(group, Field(object)["kind"].text())) {
+      judge(std::move(object), group, kind);
+    } else if (kind) {
+      view_->put(*kind, Field(object));
+      view_->catch_up();
+    }
+  }
+
+  [[nodiscard]] const std::vector<CheckResult>& results() const { return results_; }
+
+ private:
+  void judge(json::value object, const std::string& group, std::optional<Kind> kind) {
+    if (kind == Kind::pod) {
+      copy_limits_to_requests(object);
+      // Only the cluster sets these, whatever a saved pod says.
+      object.as_object().erase("status");
+      for (const auto* key : {"uid", "deletionTimestamp"}) object.at("metadata").as_object().erase(key);
+    }
+    const Field root(object);
+    const admission::Request request{.uid = fmt::format("new-{}", ++created_),
+                                     .group = group,
+                                     .kind = root["kind"].string(),
+                                     .name_space = root["metadata"]["namespace"].scalar(),
+                                     .wants_forecast = true,
+                                     .object = root,
+                                     .old_object = {}};
+    auto mutation = mutate(request, view_->world());
+    admission::apply_patch(object, mutation.patch);
+    auto decision = validate(request, view_->world());
+    if (decision.claim) {
+      const auto& tenant = view_->world().tenant(request.name_space);
+      settle(decision, weigh(*decision.claim, tenant.quotas, tenant.book));
+    }
+    mutation.warn(decision.warnings);
+    decision.warnings = std::move(mutation.warnings);
+    decision.patch = std::move(mutation.patch);
+
+    if (decision.allowed() && kind == Kind::pod) view_->put_pod(created_pod(request), decision.seating);
+    if (decision.allowed() && kind == Kind::quota) view_->put(Kind::quota, root);
+    if (kind == Kind::quota && !decision.refusal && decision.warnings.empty()) return;
+    auto name = root["metadata"][root["metadata"]["name"].present() ? "name" : "generateName"].scalar();
+    results_.push_back({request.kind, request.name_space, std::move(name), std::move(decision), std::move(object)});
+  }
+
+  [[nodiscard]] devices::Pod created_pod(const admission::Request& request) const {
+    auto pod = admission::read_pod(request.object, view_->world().settings->catalog);
+    pod.uid = request.uid;
+    if (pod.name.empty()) pod.name = pod.uid;
+    return pod;
+  }
+
+  cluster::View* view_;
+  std::string default_namespace_;
+  std::size_t created_ = 0;
+  std::vector<CheckResult> results_;
+};
+
+std::set<std::string> namespaces_in(const std::vector<kube::Document>& documents,
+                                    const std::string& default_namespace) {
+  std::set<std::string> namespaces;
+  for (const auto& document : documents) {
+    for (const auto& object : document.objects()) {
+      document.located([&] {
+        const auto written = object["metadata"]["namespace"].scalar();
+        namespaces.insert(written.empty() ? default_namespace : written);
+      });
+    }
+  }
+  return namespaces;
+}
+
+/// Goes on with what it may read, as long as that includes the quotas and pods that the verdicts rest on.
+void load_for_check(Session& session, const std::set<std::string>& namespaces, cluster::View& view,
+                    const Terminal& terminal) {
+  for (const auto& known : cluster::kinds) {
+    if (load_live(session, known.kind, "", view)) continue;
+    if (known.kind != Kind::quota) terminal.note(lacking(known.kind, "") + ", so the result leaves them out");
+    if (!known.namespaced) continue;
+    for (const auto& name_space : namespaces) {
+      if (!load_live(session, known.kind, name_space, view)) throw std::runtime_error(lacking(known.kind, name_space));
+    }
+  }
+}
+
+}  // namespace
+
+int check(const CommonOptions& common, const CheckOptions& options, const Terminal& terminal) {
+  const auto settings = load_settings(common.files);
+  std::vector<kube::Document> documents;
+  kube::for_each_document(options.paths, *terminal.in,
+                          [&](kube::Document document) { documents.push_back(std::move(document)); });
+
+  std::optional<kube::Access> access;
+  if (options.live) access = find_access(common.access, terminal.environment);
+  auto name_space = common.name_space.empty() && access ? access->name_space : common.name_space;
+  if (name_space.empty()) name_space = "default";
+  cluster::View view(settings, {});
+  if (access) {
+    Session session(*access);
+    load_for_check(session, namespaces_in(documents, name_space), view, terminal);
+  } else {
+    load_files(common.cluster, name_space, *terminal.in, view);
+  }
+
+  Checker checker(view, name_space);
+  for (const auto& document : documents) {
+    for (const auto& object : document.objects()) document.located([&] { checker.take(object); }, object);
+  }
+  for (const auto& [node, why] : view.unreadable_nodes())
+    terminal.note(fmt::format("node {} was skipped: {}", node, why));
+  report(checker.results(), common.output, terminal);
+  return std::ranges::all_of(checker.results(), [](const CheckResult& result) { return result.decision.allowed(); })
+             ? 0
+             : 1;
+}
+
+}  // namespace gpugate::cli

@@ -1,0 +1,154 @@
+#include "cli/check_report.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json/parse.hpp>
+#include <ostream>
+
+#include "base/text.hpp"
+#include "webhook/admission/messages.hpp"
+#include "webhook/admission/patch.hpp"
+
+namespace gpugate::cli {
+namespace {
+
+using admission::amount_text;
+using quota::Dimension;
+
+json::object to_json(const CheckResult& result) {
+  const auto& decision = result.decision;
+  const auto warnings = decision.all_warnings();
+  json::object entry{{"kind", result.kind},
+                     {"namespace", result.name_space},
+                     {"name", result.name},
+                     {"allowed", decision.allowed()},
+                     {"reason", nullptr},
+                     {"message", nullptr},
+                     {"warnings", json::array(warnings.begin(), warnings.end())},
+                     {"charge", nullptr},
+                     {"placement", nullptr},
+                     {"object", result.object}};
+  if (decision.refusal && !decision.allowed()) {
+    entry["reason"] = name_of(decision.refusal->reason);
+    entry["message"] = decision.refusal->message;
+  }
+  if (decision.quote && decision.quote->price.sized) entry["charge"] = charge_to_json(decision.quote->price.charge);
+  if (decision.seating && decision.allowed()) {
+    const auto cards = admission::card_ids(*decision.seating);
+    entry["placement"] = {{"node", decision.seating->node}, {"cards", json::array(cards.begin(), cards.end())}};
+  }
+  return entry;
+}
+
+/// Rows under one heading, which only the first of them shows.
+class Block {
+ public:
+  Block(Table& table, std::string heading) : table_(&table), heading_(std::move(heading)) {}
+  void add(std::string text, Style style = Style::plain) {
+    // As wide as the widest heading, so that all results line up.
+    table_->add({{fmt::format("{:8}", std::exchange(heading_, "")), Style::dim}, {std::move(text), style}});
+  }
+
+ private:
+  Table* table_;
+  std::string heading_;
+};
+
+/// "/spec/containers/0/resources/limits/a.io~1b" as "spec.containers[0].resources.limits[a.io/b]".
+std::string readable_path(std::string_view pointer) {
+  std::string path;
+  for (const auto token : split(pointer.substr(1), '/')) {
+    const auto key = admission::unescaped(token);
+    const bool bracketed = key.find_first_of("./") != std::string::npos || parse_digits(key);
+    if (key != "-") path += bracketed ? "[" + key + "]" : (path.empty() ? "" : ".") + key;
+  }
+  return path;
+}
+
+void add_patch(const std::string& patch, Block block) {
+  if (patch.empty()) return;
+  const auto operations = json::parse(patch);
+  for (const auto& operation : Field(operations).items()) {
+    const auto pointer = operation["path"].text();
+    // Requests always follow limits.
+    if (pointer.find("/resources/requests") != std::string_view::npos) continue;
+    const auto path = readable_path(pointer);
+    const auto value = operation["value"];
+    if (!value.present()) {
+      block.add("- " + path, Style::red);
+    } else if (path.ends_with(".env")) {
+      const auto variable = value.is_list() ? value.items().front() : value;
+      block.add(fmt::format("+ {}: {}={}", path, variable["name"].text(), variable["value"].text()), Style::green);
+    } else if (value.is_object()) {
+      for (const auto& [key, text] : value.string_map())
+        block.add(fmt::format("+ {}[{}]: {}", path, key, text), Style::green);
+    } else {
+      block.add(fmt::format("+ {}: {}", path, value.text()), Style::green);
+    }
+  }
+}
+
+void add_charge(const admission::Quote& quote, bool is_pod, Block block) {
+  const auto& charge = quote.price.charge;
+  block.add(fmt::format("{}{} ({})", admission::charge_text(quote.price), is_pod ? "" : " for each pod",
+                        quote.demand.profile->name));
+  for (const auto& [dimension, amount] :
+       {std::pair{Dimension::memory, charge.memory_mib}, {Dimension::cores, charge.cores}}) {
+    const auto sum = arithmetic(quote, dimension);
+    if (sum.empty() || amount.zero() || (dimension == Dimension::memory && !quote.price.sized)) continue;
+    block.add(fmt::format("{} = {}", amount_text(dimension, amount), sum));
+  }
+}
+
+void print_result(const CheckResult& result, const Terminal& terminal) {
+  const auto& decision = result.decision;
+  const bool refused = decision.refusal && !decision.allowed();
+  *terminal.out << terminal.paint(refused ? Style::red : Style::green, refused ? "REFUSED " : "ADMITTED") << "  "
+                << terminal.paint(Style::bold, fmt::format("{} {}/{}", result.kind, result.name_space, result.name))
+                << '\n';
+  Table table;
+  add_patch(decision.patch, {table, "patch"});
+  if (decision.quote) add_charge(*decision.quote, result.kind == "Pod", {table, "charge"});
+  Block quotas(table, "quota");
+  for (const auto& standing : decision.standings) {
+    const auto dimension = standing.limit.dimension;
+    quotas.add(fmt::format("{}, {}: {} used + {} = {} of {}", standing.quota, standing.limit.key, standing.used.value(),
+                           standing.requested.value(), (standing.used + standing.requested).value(),
+                           amount_text(dimension, standing.limit.hard)),
+               standing.exceeded() ? Style::red : Style::plain);
+  }
+  if (decision.seating && !refused) Block(table, "forecast").add(admission::seating_text(*decision.seating));
+  Block warnings(table, "warning");
+  for (const auto& warning : decision.all_warnings()) warnings.add(warning, Style::yellow);
+  if (refused) {
+    Block reason(table, "reason");
+    reason.add(std::string(name_of(decision.refusal->reason)), Style::red);
+    for (const auto line : split(decision.refusal->message, '\n')) reason.add(std::string(line));
+  }
+  table.print(terminal, "  ");
+  *terminal.out << '\n';
+}
+
+}  // namespace
+
+json::object charge_to_json(const devices::Charge& charge) {
+  return {
+      {"devices", charge.devices.value()}, {"memoryMiB", charge.memory_mib.value()}, {"cores", charge.cores.value()}};
+}
+
+void report(const std::vector<CheckResult>& results, Output output, const Terminal& terminal) {
+  if (output != Output::text) {
+    json::array list;
+    for (const auto& result : results) list.push_back(to_json(result));
+    terminal.print(json::object{{"results", list}}, output);
+    return;
+  }
+  for (const auto& result : results) print_result(result, terminal);
+  const auto admitted =
+      std::ranges::count_if(results, [](const CheckResult& result) { return result.decision.allowed(); });
+  *terminal.out << (results.empty()
+                        ? "No pods or workloads were found.\n"
+                        : fmt::format("{} admitted, {} refused\n", admitted, std::ssize(results) - admitted));
+}
+
+}  // namespace gpugate::cli

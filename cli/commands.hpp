@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+
+#include "base/log.hpp"
+#include "cli/config.hpp"
+#include "cli/terminal.hpp"
+#include "kube/kubeconfig.hpp"
+
+// Each subcommand returns its exit code. If it cannot do its work, it throws std::runtime_error, which is exit code 2.
+namespace gpugate::cli {
+
+struct CommonOptions {
+  ConfigFiles files;
+  kube::AccessOptions access;
+  std::vector<std::string> cluster;  // the files of the embedded cluster
+  std::string name_space;
+  Output output = Output::text;
+};
+
+struct ServeOptions {
+  std::string listen = ":8443";
+  std::string health_listen = ":8080";
+  std::string cert_file, key_file, client_ca_file;
+  std::vector<std::string> client_names;
+  std::string service_name = "gpugate";
+  std::string cert_secret = "gpugate-tls";
+  std::string webhook_name = "gpugate";
+  std::chrono::milliseconds ca_lifetime = std::chrono::days(3650);
+  std::chrono::milliseconds cert_lifetime = std::chrono::days(90);
+  std::chrono::milliseconds shutdown_delay = std::chrono::seconds(5);
+  std::chrono::milliseconds request_timeout = std::chrono::seconds(10);
+  std::size_t threads = 0;  // 0: one for each available core
+  std::size_t max_connections = 1024;
+  std::size_t max_buffered_mib = 64;
+  Log::Level log_level = Log::Level::info;
+};
+
+struct CheckOptions {
+  std::vector<std::string> paths;
+  bool live = false;
+};
+
+struct UsageOptions {
+  bool all_namespaces = false;
+  bool nodes = false;
+};
+
+int serve(const CommonOptions& common, const ServeOptions& options, const Terminal& terminal);
+int check(const CommonOptions& common, const CheckOptions& options, const Terminal& terminal);
+int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal);
+int doctor(const CommonOptions& common, const std::string& webhook_name, const Terminal& terminal);
+int profiles(const CommonOptions& common, const Terminal& terminal);
+
+/// Parses the arguments, the program's name first, and runs the subcommand.
+int run(const std::vector<std::string>& arguments, Terminal terminal);
+
+}  // namespace gpugate::cli

@@ -1,0 +1,119 @@
+#include "cli/config.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/files.hpp"
+#include "base/section.hpp"
+#include "base/text.hpp"
+#include "cli/built_ins.hpp"
+#include "devices/profile_reader.hpp"
+
+namespace gpugate::cli {
+namespace {
+
+using devices::Profile;
+
+std::vector<std::string> names_of(const std::vector<Profile>& profiles) {
+  std::vector<std::string> names(profiles.size());
+  std::ranges::transform(profiles, names.begin(), &Profile::name);
+  return names;
+}
+
+void require_profile(const Field& field, const std::vector<Profile>& profiles) {
+  const auto names = names_of(profiles);
+  if (!field.present() || includes(names, field.scalar())) return;
+  field.fail(
+      fmt::format("there is no profile \"{}\"; the profiles are {}", excerpt(field.scalar()), fmt::join(names, ", ")));
+}
+
+void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>& profiles) {
+  if (!body.present()) return;
+  auto found = std::ranges::find(profiles, name, &Profile::name);
+  if (found == profiles.end()) {
+    if (const auto guess = nearest(name, names_of(profiles), 2); guess && !body["resources"].present()) {
+      body.fail(fmt::format("unknown profile; did you mean \"{}\"?", *guess));
+    }
+    found = profiles.emplace(found);
+    found->name = name;
+  }
+  read_profile(body, *found);
+}
+
+devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles, const Field& root) {
+  std::vector<std::pair<std::string_view, Field>> bodies;
+  for (const auto* name : {"hami", "volcano", "kai"}) bodies.emplace_back(name, top[name]);
+  for (const auto& member : top["profiles"].members()) bodies.push_back(member);
+  for (const auto& [name, body] : bodies) amend_or_add(name, body, profiles);
+  for (const auto& entry : bodies) {
+    require_profile(entry.second["quotaOf"], profiles);
+    for (const auto& source : entry.second["cardsFrom"].items()) require_profile(source, profiles);
+  }
+  try {
+    return devices::Catalog(std::move(profiles));
+  } catch (const std::invalid_argument& error) {
+    (root["profiles"].present() ? root["profiles"] : root).fail(error.what());
+  }
+}
+
+devices::Pool read_pool(const Field& field, const devices::Catalog& catalog) {
+  field.allow_only({"dialect", "model", "memoryMiB", "cards", "labels"});
+  for (const auto* key : {"dialect", "memoryMiB", "cards"}) static_cast<void>(field.required(key));
+  require_profile(field["dialect"], catalog.all());
+  return {field["dialect"].scalar(), field["model"].scalar(),
+          field["memoryMiB"].integer_in(1, devices::largest_card_mib),
+          field["cards"].integer_in(1, devices::most_cards), field["labels"].string_map()};
+}
+
+void read_seconds(const Field& field, quota::Duration& target) {
+  if (!field.present()) return;
+  if (field.number() <= 0 || field.number() > 3600) field.fail("expected seconds, above 0 and at most 3600");
+  target = std::chrono::duration_cast<quota::Duration>(std::chrono::duration<double>(field.number()));
+}
+
+void read_top(const Field& root, std::vector<Profile> profiles, admission::Settings& settings) {
+  Section top(root);
+  top.read("mode", settings.mode, {"enforce", "warn"});
+  top.read("neverFits", settings.never_fits, {"deny", "warn"});
+  top.read("exemptNamespaces", settings.exempt_namespaces);
+
+  Section policy(top["policy"]);
+  policy.read("denyNodeName", settings.deny_node_name);
+  policy.read("denyPrivileged", settings.deny_privileged);
+  policy.read("denyDisableControl", settings.deny_disable_control);
+  policy.done();
+
+  Section ledger(top["ledger"]);
+  read_seconds(ledger["keepSeconds"], settings.ledger.keep);
+  read_seconds(ledger["expirySeconds"], settings.ledger.expiry);
+  ledger.done();
+
+  settings.catalog = read_catalog(top, std::move(profiles), root);
+  settings.known_limits = quota::known_limits(settings.catalog);
+  for (const auto& pool : top["pools"].items()) settings.pools.push_back(read_pool(pool, settings.catalog));
+  top.done();
+}
+
+kube::Document load(const std::string& path) {
+  return path.empty() ? kube::parse_single("", "defaults") : kube::parse_single(read_file(path), path);
+}
+
+}  // namespace
+
+admission::Settings read_settings(const kube::Document& config, const kube::Document& hami_device_config) {
+  hami_device_config.located([&] {
+    if (hami_device_config.root()["kind"].present()) {
+      hami_device_config.root().fail("this is a Kubernetes object; give the device-config.yaml that is inside it");
+    }
+  });
+  auto profiles = built_in_profiles(hami_device_config);
+  admission::Settings settings;
+  config.located([&] { read_top(config.root(), std::move(profiles), settings); });
+  return settings;
+}
+
+admission::Settings load_settings(const ConfigFiles& files) {
+  return read_settings(load(files.config), load(files.hami_device_config));
+}
+
+}  // namespace gpugate::cli

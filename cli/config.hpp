@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kube/manifest.hpp"
+#include "webhook/admission/settings.hpp"
+
+namespace gpugate::cli {
+
+struct ConfigFiles {
+  std::string config;
+  std::string hami_device_config;
+};
+
+/// Either document may be empty. Both throw std::runtime_error, as "file:line: cause".
+admission::Settings read_settings(const kube::Document& config, const kube::Document& hami_device_config);
+admission::Settings load_settings(const ConfigFiles& files);
+
+}  // namespace gpugate::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cli/session.hpp"
+#include "webhook/cluster/view.hpp"
+
+namespace gpugate::cli {
+
+struct Finding {
+  enum class Level : std::uint8_t { ok, warning, problem };
+  std::string check;
+  Level level;
+  std::string message;
+  std::string fix;
+};
+
+/// The findings of one check.
+class Examination {
+ public:
+  Examination(std::string check, std::vector<Finding>& findings)
+      : check_(std::move(check)), findings_(&findings), first_(findings.size()) {}
+
+  void warning(std::string message, std::string fix) {
+    add(Finding::Level::warning, std::move(message), std::move(fix));
+  }
+  void problem(std::string message, std::string fix) {
+    add(Finding::Level::problem, std::move(message), std::move(fix));
+  }
+  /// Said only if nothing was wrong.
+  void otherwise(std::string message) {
+    if (findings_->size() == first_) add(Finding::Level::ok, std::move(message), "");
+  }
+
+ private:
+  void add(Finding::Level level, std::string message, std::string fix) {
+    findings_->push_back({check_, level, std::move(message), std::move(fix)});
+  }
+
+  std::string check_;
+  std::vector<Finding>* findings_;
+  std::size_t first_;
+};
+
+/// gpugate as it is registered with the API server.
+struct Installation {
+  std::string name;
+  std::string name_space;
+  std::array<json::value, 2> configurations;  // mutating, validating; null if missing
+
+  [[nodiscard]] std::vector<Field> webhooks() const;
+};
+
+void examine_registration(const Installation& installation, admission::Mode mode, Examination exam);
+void examine_trust(const Installation& installation, Session& session, Examination exam);
+void examine_readiness(const Installation& installation, Session& session, Examination exam);
+void examine_path(const admission::World& world, Session& session, Examination exam);
+
+void examine_cards(const cluster::View& view, Examination exam);
+void examine_quotas(const admission::World& world, Examination exam);
+void examine_usage(const admission::World& world, Examination exam);
+void examine_pod(devices::Pod pod, const admission::World& world, Examination& exam);
+
+}  // namespace gpugate::cli

@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/commands.hpp"
+
+namespace gpugate::cli {
+namespace {
+
+std::vector<std::string> request_annotations(const devices::Profile& profile) {
+  if (!profile.asks_by_annotation()) return {};
+  return {profile.shares.fraction, profile.shares.memory};
+}
+
+json::array to_list(const std::vector<std::string>& texts) {
+  json::array list(texts.begin(), texts.end());
+  return list;
+}
+
+json::object describe(const devices::Profile& profile) {
+  json::object resources;
+  for (const auto value : devices::all_values) {
+    if (profile.resources[value].empty()) continue;
+    resources[devices::value_names.at(static_cast<std::size_t>(value))] = profile.resources[value];
+  }
+  return {{"name", profile.name},
+          {"enabled", profile.enabled},
+          {"schedulerName", profile.scheduler_name()},
+          {"resources", resources},
+          {"slicePrefix", profile.slice_prefix},
+          {"requestAnnotations", to_list(request_annotations(profile))},
+          {"frozenAnnotations", to_list(profile.frozen_annotations())}};
+}
+
+}  // namespace
+
+int profiles(const CommonOptions& common, const Terminal& terminal) {
+  const auto settings = load_settings(common.files);
+  if (common.output != Output::text) {
+    json::array list;
+    for (const auto& profile : settings.catalog.all()) list.push_back(describe(profile));
+    terminal.print(json::object{{"profiles", list}}, common.output);
+    return 0;
+  }
+  Table table;
+  table.add({{"PROFILE", Style::bold}, {"SCHEDULER", Style::bold}, {"ASKED FOR WITH", Style::bold}});
+  for (const auto& profile : settings.catalog.all()) {
+    auto names = request_annotations(profile);
+    for (const auto value : devices::all_values) names.push_back(profile.resources[value]);
+    if (!profile.slice_prefix.empty()) names.push_back(profile.slice_prefix + "*");
+    std::erase(names, "");
+    table.add({{profile.name},
+               {profile.scheduler_name().empty() ? "any" : std::string(profile.scheduler_name())},
+               {profile.enabled ? fmt::format("{}", fmt::join(names, ", ")) : "(disabled)"}});
+  }
+  table.print(terminal, "");
+  return 0;
+}
+
+}  // namespace gpugate::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kube/watch.hpp"
+
+namespace gpugate::cli {
+
+/// An API client for commands that do one thing at a time.
+class Session {
+ public:
+  explicit Session(kube::Access access);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  Session(Session&&) = delete;
+  Session& operator=(Session&&) = delete;
+  ~Session();
+
+  kube::Response send(const kube::Request& request);
+  /// Null if it does not exist. Both throw kube::ApiError.
+  json::value get(const std::string& path);
+  void list(const kube::Collection& collection, const kube::ObjectHandler& visit);
+
+ private:
+  struct Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace gpugate::cli

@@ -1,0 +1,216 @@
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "cli/check_report.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/sources.hpp"
+#include "webhook/admission/messages.hpp"
+
+namespace gpugate::cli {
+namespace {
+
+using admission::World;
+using cluster::Kind;
+using quota::Dimension;
+
+constexpr std::size_t largest_pods_shown = 5;
+
+json::array largest_pods(const quota::Quota& quota, const quota::Book& book) {
+  std::vector<std::pair<std::string, quota::Charge>> pods;
+  for (const auto& [name, pod] : book.pods()) {
+    const auto& holder = pod.holder;
+    if (std::ranges::all_of(quota.limits, [&](const auto& limit) { return holder.against(quota, limit).zero(); }))
+      continue;
+    auto& charge = pods.emplace_back(name, quota::Charge{}).second;
+    for (const auto& line : holder.bill) charge = charge + line.charge;
+  }
+  std::ranges::sort(pods, [](const auto& a, const auto& b) {
+    return std::tie(b.second.memory_mib, b.second.cores, a.first) <
+           std::tie(a.second.memory_mib, a.second.cores, b.first);
+  });
+  pods.resize(std::min(pods.size(), largest_pods_shown));
+  json::array list;
+  for (const auto& [name, charge] : pods)
+    list.push_back(json::object{{"name", name}, {"charge", charge_to_json(charge)}});
+  return list;
+}
+
+json::array describe_quotas(const World& world, const std::string& only) {
+  constexpr std::array units{"GPUs", "MiB", "cores", "cores"};
+  std::map<std::string_view, const admission::Tenant*> tenants;
+  for (const auto& [name, tenant] : world.tenants) {
+    if (only.empty() || name == only) tenants[name] = &tenant;
+  }
+  json::array list;
+  for (const auto& [name_space, tenant] : tenants) {
+    for (const auto& quota : tenant->quotas) {
+      if (quota.limits.empty()) continue;
+      json::array limits;
+      for (const auto& limit : quota.limits) {
+        limits.push_back(json::object{{"key", limit.key},
+                                      {"unit", units.at(static_cast<std::size_t>(limit.dimension))},
+                                      {"used", tenant->book.used(quota, limit).value()},
+                                      {"limit", limit.hard.value()}});
+      }
+      list.push_back(json::object{{"namespace", name_space},
+                                  {"name", quota.name},
+                                  {"limits", limits},
+                                  {"pods", largest_pods(quota, tenant->book)}});
+    }
+  }
+  return list;
+}
+
+/// Several dialects can see the same cards. A register names them, so it is preferred to labels.
+std::vector<const devices::Stock*> distinct_stocks(const devices::Node& node) {
+  std::vector<const devices::Stock*> stocks;
+  for (const bool registered : {true, false}) {
+    for (const auto& stock : node.stocks) {
+      const auto& profile = *stock.profile;
+      const auto same_cards = [&](const devices::Stock* other) { return other->profile->quota_of == profile.quota_of; };
+      if (profile.inventory.annotation.empty() != registered && std::ranges::none_of(stocks, same_cards))
+        stocks.push_back(&stock);
+    }
+  }
+  return stocks;
+}
+
+json::array describe_nodes(const World& world) {
+  json::array list;
+  for (const auto& [name, node] : world.inventory.nodes()) {
+    if (node.presence != devices::Node::Presence::present) continue;
+    json::array cards;
+    for (const auto* stock : distinct_stocks(node)) {
+      const auto uses = world.occupancy.of(node, *stock);
+      for (std::size_t i = 0; i < uses.size(); ++i) {
+        const auto& card = stock->shape->cards[i];
+        cards.push_back(json::object{{"id", stock->identities[i].id},
+                                     {"model", card.model},
+                                     {"memoryMiB", card.memory_mib},
+                                     {"usedMemoryMiB", uses[i].memory_mib},
+                                     {"cores", card.cores},
+                                     {"usedCores", uses[i].cores}});
+      }
+    }
+    list.push_back(json::object{{"name", name}, {"cards", cards}});
+  }
+  return list;
+}
+
+/// The cells "used", "/ limit unit", a bar, and a percentage.
+void append_gauge(std::vector<Table::Cell>& row, std::int64_t used, std::int64_t limit, std::string_view unit,
+                  int width) {
+  const double full_or_empty = used > 0 ? 1 : 0;
+  const double part = limit > 0 ? static_cast<double>(used) / static_cast<double>(limit) : full_or_empty;
+  const int filled = std::clamp(static_cast<int>(std::min(part, 1.0) * width), used > 0 ? 1 : 0, width);
+  std::string bar;
+  for (int i = 0; i < width; ++i) bar += i < filled ? "█" : "░";
+  constexpr double nearly_full = 0.9;
+  const auto within = part >= nearly_full ? Style::yellow : Style::green;
+  row.insert(row.end(), {{fmt::format("{} / {}", used, limit), Style::plain, true},
+                         {std::string(unit)},
+                         {bar, used > limit ? Style::red : within},
+                         {fmt::format("{:.0f}%", part * 100), Style::plain, true}});
+}
+
+void print_quota(const Field& quota, const Terminal& terminal) {
+  *terminal.out << terminal.paint(Style::bold, fmt::format("{}/{}", quota["namespace"].text(), quota["name"].text()))
+                << '\n';
+  Table limits;
+  for (const auto& limit : quota["limits"].items()) {
+    std::vector<Table::Cell> row{{limit["key"].string()}};
+    append_gauge(row, limit["used"].integer(), limit["limit"].integer(), limit["unit"].text(), 20);
+    limits.add(std::move(row));
+  }
+  limits.print(terminal, "  ");
+  Table pods;
+  std::string heading = "largest pods";
+  for (const auto& pod : quota["pods"].items()) {
+    const auto figure = [&](Dimension dimension, std::string_view key) {
+      return Table::Cell{admission::amount_text(dimension, quota::Amount(pod["charge"][key].integer())), Style::plain,
+                         true};
+    };
+    pods.add({{std::exchange(heading, ""), Style::dim},
+              {pod["name"].string()},
+              figure(Dimension::devices, "devices"),
+              figure(Dimension::memory, "memoryMiB"),
+              figure(Dimension::cores, "cores")});
+  }
+  pods.print(terminal, "  ");
+}
+
+void print_nodes(const Field& nodes, const Terminal& terminal) {
+  Table table;
+  for (const auto& node : nodes.items()) {
+    auto name = node["name"].string();
+    for (const auto& card : node["cards"].items()) {
+      std::vector<Table::Cell> row{
+          {std::exchange(name, ""), Style::bold}, {card["id"].string()}, {card["model"].string()}};
+      append_gauge(row, card["usedMemoryMiB"].integer(), card["memoryMiB"].integer(), "MiB", 10);
+      append_gauge(row, card["usedCores"].integer(), card["cores"].integer(), "cores", 10);
+      table.add(std::move(row));
+    }
+  }
+  table.print(terminal, "");
+  if (nodes.items().empty()) *terminal.out << "No node has a card.\n";
+}
+
+void print_text(const Field& report, const std::string& only, bool nodes, const Terminal& terminal) {
+  std::string_view gap;
+  for (const auto& quota : report["quotas"].items()) {
+    *terminal.out << std::exchange(gap, "\n");
+    print_quota(quota, terminal);
+  }
+  if (gap.empty()) {
+    *terminal.out << terminal.paint(Style::plain, only.empty() ? "No namespace has a GPU quota."
+                                                               : "Namespace " + only + " has no GPU quota.")
+                  << '\n';
+  }
+  if (nodes) *terminal.out << '\n';
+  if (nodes) print_nodes(report["nodes"], terminal);
+}
+
+void load_for_usage(Session& session, const std::string& only, bool nodes, cluster::View& view,
+                    const Terminal& terminal) {
+  const auto need = [&](Kind kind, const std::string& name_space) {
+    if (!load_live(session, kind, name_space, view)) throw std::runtime_error(lacking(kind, name_space));
+  };
+  if (nodes) {
+    need(Kind::node, "");
+  } else if (!load_live(session, Kind::node, "", view)) {
+    terminal.note(lacking(Kind::node, "") + ", so percentages and whole cards are priced on an assumed card");
+  }
+  need(Kind::quota, only);
+  need(Kind::pod, nodes ? "" : only);
+}
+
+}  // namespace
+
+int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal) {
+  const auto settings = load_settings(common.files);
+  cluster::View view(settings, {});
+  auto only = common.name_space;
+  if (common.cluster.empty()) {
+    const auto access = find_access(common.access, terminal.environment);
+    if (only.empty() && !options.all_namespaces) only = access.name_space.empty() ? "default" : access.name_space;
+    Session session(access);
+    load_for_usage(session, only, options.nodes, view, terminal);
+  } else {
+    load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, view);
+  }
+  for (const auto& [node, why] : view.unreadable_nodes())
+    terminal.note(fmt::format("node {} was skipped: {}", node, why));
+
+  const json::value report = json::object{{"quotas", describe_quotas(view.world(), only)},
+                                          {"nodes", options.nodes ? describe_nodes(view.world()) : json::array()}};
+  if (common.output == Output::text) {
+    print_text(Field(report), only, options.nodes, terminal);
+  } else {
+    terminal.print(report, common.output);
+  }
+  return 0;
+}
+
+}  // namespace gpugate::cli

@@ -1,0 +1,125 @@
+#include "webhook/server/routes.hpp"
+
+#include <boost/json/monotonic_resource.hpp>
+
+#include "base/text.hpp"
+#include "webhook/admission/messages.hpp"
+#include "webhook/admission/pipeline.hpp"
+#include "webhook/admission/review.hpp"
+
+namespace gpugate::server {
+namespace {
+
+using admission::Reason;
+
+std::optional<HttpResponse> screen(const HttpRequest& request) {
+  constexpr std::string_view json_type = "application/json";
+  if (request.path != "/mutate" && request.path != "/validate") {
+    return HttpResponse{404, "not found; the routes are /mutate and /validate\n"};
+  }
+  if (request.method != "POST") return HttpResponse{.status = 405, .body = "use POST\n", .allow = "POST"};
+  const auto type = trim(request.content_type.substr(0, request.content_type.find(';')));
+  if (type.size() != json_type.size() || !contains_ignoring_case(type, json_type)) {
+    return HttpResponse{415, "the Content-Type must be application/json\n"};
+  }
+  return std::nullopt;
+}
+
+/// A little less than the API server will wait, so that our own message reaches the user.
+SteadyClock::duration time_allowed(std::string_view query) {
+  constexpr std::string_view key = "timeout=";
+  std::int64_t seconds = 10;
+  for (const auto part : split(query, '&')) {
+    if (!part.starts_with(key) || !part.ends_with('s')) continue;
+    seconds = parse_digits(part.substr(key.size(), part.size() - key.size() - 1)).value_or(seconds);
+  }
+  return std::chrono::milliseconds(800) * std::clamp<std::int64_t>(seconds, 1, 30);
+}
+
+}  // namespace
+
+/// What outlasts the parsed review.
+struct WebhookRoutes::Hearing {
+  admission::Envelope envelope;
+  admission::Decision decision;
+  std::string kind;
+  std::string name_space;
+  std::string name;
+};
+
+WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view body) const {
+  // Enough for an ordinary pod's fields, with no allocation.
+  std::array<unsigned char, std::size_t{24} << 10U> scratch;  // NOLINT(*-member-init): the arena hands it out
+  json::monotonic_resource arena(scratch.data(), scratch.size());
+  const admission::Review review(body, &arena);
+  Hearing hearing{review.envelope(), {}, {}, {}, {}};
+  auto& decision = hearing.decision;
+  try {
+    const auto request = review.request();
+    hearing.kind = request.kind;
+    hearing.name_space = request.name_space;
+    cluster_->view().read([&](const admission::World& world) {
+      decision.mode = world.mode(request.name_space);
+      if (cluster_->ready() || world.settings->is_exempt(request.name_space)) {
+        decision = endpoint == Endpoint::mutate ? mutate(request, world) : validate(request, world);
+      } else {
+        decision.refuse(Reason::unavailable,
+                        admission::unavailable_message("this replica is still reading the cluster"));
+      }
+    });
+    if (decision.refusal || decision.claim) hearing.name = request.object["metadata"]["name"].scalar();
+  } catch (const FieldError& error) {
+    decision.refuse(Reason::bad_request, std::string("bad AdmissionReview: ") + error.what());
+  } catch (const std::exception& error) {
+    decision.refuse(Reason::unavailable, admission::unavailable_message(error.what()));
+  }
+  return hearing;
+}
+
+Task<HttpResponse> WebhookRoutes::respond(const HttpRequest& request) const {
+  if (auto refusal = screen(request)) co_return std::move(*refusal);
+  const auto started = SteadyClock::now();
+  const auto endpoint = request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate;
+  auto hearing = hear(endpoint, request.body);
+  auto& decision = hearing.decision;
+  if (decision.claim) {
+    auto reserving =
+        cluster_->reserve(hearing.name_space, std::move(*decision.claim), started + time_allowed(request.query));
+    settle(decision, co_await std::move(reserving));
+  }
+  metrics_->count(endpoint, decision, SteadyClock::now() - started);
+
+  HttpResponse response;
+  if (decision.refusal) {
+    const auto& [reason, message] = *decision.refusal;
+    log_.info(decision.allowed() ? "would refuse" : "refused", {{"kind", hearing.kind},
+                                                                {"namespace", hearing.name_space},
+                                                                {"name", hearing.name},
+                                                                {"reason", name_of(reason)},
+                                                                {"message", message.substr(0, message.find('\n'))}});
+    if (hearing.envelope.uid.empty()) {
+      response.status = 400;
+      response.body = message + "\n";
+      co_return response;
+    }
+  }
+  response.body = hearing.envelope.answer(decision);
+  response.content_type = "application/json";
+  co_return response;
+}
+
+Task<HttpResponse> HealthRoutes::respond(const HttpRequest& request) const {
+  HttpResponse response{200, "ok\n"};
+  if (request.path != "/healthz" && request.path != "/readyz" && request.path != "/metrics") {
+    response = {404, "not found; the routes are /healthz, /readyz and /metrics\n"};
+  } else if (request.method != "GET" && request.method != "HEAD") {
+    response = {.status = 405, .body = "use GET\n", .allow = "GET, HEAD"};
+  } else if (request.path == "/metrics") {
+    response = {200, metrics(), "text/plain; version=0.0.4; charset=utf-8"};
+  } else if (const auto why = obstacle(); request.path == "/readyz" && !why.empty()) {
+    response = {503, std::string(why) + "\n"};
+  }
+  co_return response;
+}
+
+}  // namespace gpugate::server

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "webhook/server/metrics.hpp"
+
+namespace gpugate::server {
+
+/// POST /mutate and /validate.
+class WebhookRoutes {
+ public:
+  WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
+      : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)) {}
+
+  Task<HttpResponse> respond(const HttpRequest& request) const;
+
+ private:
+  struct Hearing;
+  [[nodiscard]] Hearing hear(Endpoint endpoint, std::string_view body) const;
+
+  cluster::Cluster* cluster_;
+  Metrics* metrics_;
+  Log log_;
+};
+
+/// GET /healthz, /readyz and /metrics.
+struct HealthRoutes {
+  /// Why the replica is not ready; empty if it is.
+  std::function<std::string_view()> obstacle;
+  std::function<std::string()> metrics;
+
+  Task<HttpResponse> respond(const HttpRequest& request) const;
+};
+
+}  // namespace gpugate::server
