@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support.control_plane import MissingToolError, find_tool
+from support.control_plane import ControlPlane, MissingToolError, find_tool
 from support.rendering import Rendered
 
 
@@ -20,6 +20,13 @@ def require_tools():
 @pytest.fixture(scope="session", autouse=True)
 def helm_is_installed(require_tools):
     require_tools("helm")
+
+
+@pytest.fixture(scope="module")
+def plane(require_tools, tmp_path_factory):
+    require_tools("etcd", "kube-apiserver", "openssl")
+    with ControlPlane(tmp_path_factory.mktemp("control-plane"), controllers=()) as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from support import crds
 from support.api import eventually, path_of
-from support.control_plane import ControlPlane
 from support.objects import NAMESPACE, container, pod, quota, volcano_job, workload
 from support.rendering import Rendered
 
@@ -39,13 +38,6 @@ class NameTheEntry(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-@pytest.fixture(scope="module")
-def plane(require_tools, tmp_path_factory):
-    require_tools("etcd", "kube-apiserver", "openssl")
-    with ControlPlane(tmp_path_factory.mktemp("control-plane"), controllers=()) as started:
-        yield started
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from support.binary import EXAMPLES, run
 from support.control_plane import make_certificate
-from support.objects import pod
+from support.objects import pod, quota, write_list
 from support.rendering import CHART, Rendered
 
 ACME = {
@@ -82,6 +82,7 @@ def test_conditions_name_what_the_binary_reads(config, tmp_path):
         ({"hamiDeviceConfig": {"enflame": {"resourceNameGCU": "x.io/gcu"}}}, "x.io/gcu"),
         ({"hamiDeviceConfig": {"vnpus": [NEW_CHIP]}}, "huawei.com/Ascend999"),
         ({"hamiDeviceConfig": {"vnpus": {"configs": [NEW_CHIP]}}}, "hami.io/use-Ascend999-uuid"),
+        ({"hamiDeviceConfig": {"iluvatars": [{"commonWord": "BI-V999"}]}}, "iluvatar.ai/BI-V999.vMem"),
     ],
 )
 def test_conditions_miss_no_added_name(values, added, tmp_path):
@@ -89,6 +90,19 @@ def test_conditions_miss_no_added_name(values, added, tmp_path):
     (asking, frozen), (asks, freezes) = names_in_chart(chart), names_in_binary(chart, tmp_path)
     assert added in asks | freezes
     assert (asks - asking, freezes - frozen) == (set(), set())
+
+
+@pytest.mark.parametrize(
+    "config", [{}, {"exemptNamespaces": ["ops"]}, {"exemptNamespaces": [], "kai": {"enabled": False}}]
+)
+def test_both_exempt_the_same_namespaces(config, tmp_path):
+    chart = Rendered({"config": config})
+    candidates = {"kube-system", "kube-public", "kai-resource-reservation", "kai-scale-adjust", "default", "ops"}
+    invalid = [pod("p", {"gpu": 1, "gpucores": 101}, namespace=name) for name in candidates]
+    (flag,) = (argument for argument in mounted_arguments(chart, tmp_path) if argument.startswith("--config="))
+    results = run("check", flag, "-f", write_list(tmp_path / "pods.json", invalid), "-o", "json").results
+    (selector,) = chart.entries["validate/pods"]["namespaceSelector"]["matchExpressions"]
+    assert {result["namespace"] for result in results if result["allowed"]} == {*selector["values"]} - {"gate"}
 
 
 def test_hamis_file_adds_neither_its_priority_nor_a_disabled_vendor():
@@ -125,12 +139,13 @@ def test_the_binary_serves_with_the_charts_arguments(mode, tmp_path, serve):
         assert server.get(chart.container[probe]["httpGet"]["path"])[0] == 200
 
 
-def test_alerts_and_dashboard_use_metrics_that_exist(every_option, serve):
-    server = serve("--cluster", EXAMPLES / "cluster")
-    server.admit(pod("p", {"gpumem": 100}))
-    server.request("/nowhere", b"{}")
+def test_alerts_and_dashboard_use_metrics_that_exist(every_option, plane, serve):
+    plane.api.create(quota("budget", {"gpumem": 100}, "default"))
+    files = ["--tls-cert-file", plane.certificate_file, "--tls-private-key-file", plane.key_file]
+    exported = {name for name, _, _ in serve("--kubeconfig", plane.kubeconfig, *files).samples()}
     chart = Rendered(every_option)
     dashboard = json.loads(chart["ConfigMap", "gpugate-dashboard"]["data"]["gpugate.json"])
-    used = set(re.findall(r"gpugate_\w+", json.dumps([chart["PrometheusRule"]["spec"], dashboard])))
-    # The embedded cluster has no watches.
-    assert used - {name for name, _, _ in server.samples()} <= {"gpugate_watch_age_seconds"} < used
+    for document in (chart["PrometheusRule"]["spec"], dashboard):
+        used = set(re.findall(r"gpugate_\w+", json.dumps(document)))
+        assert "gpugate_ready" in used
+        assert used - exported == set()

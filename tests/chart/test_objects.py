@@ -98,8 +98,8 @@ def test_entries_allow_dry_runs_and_later_mutators(every_option):
     ("config", "exempt"),
     [
         ({}, ["kube-system", "kai-resource-reservation", "kai-scale-adjust", "gate"]),
-        ({"exemptNamespaces": ["ops"]}, ["ops", "gate"]),
-        ({"exemptNamespaces": []}, ["gate"]),
+        ({"exemptNamespaces": ["ops"]}, ["ops", "kai-resource-reservation", "kai-scale-adjust", "gate"]),
+        ({"exemptNamespaces": [], "kai": {"enabled": False}}, ["gate"]),
     ],
 )
 def test_only_an_administrator_can_exempt(config, exempt):

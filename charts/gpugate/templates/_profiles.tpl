@@ -41,9 +41,6 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
       {{- end -}}
     {{- end -}}
   {{- end -}}
-  {{- with $section.commonWord -}}
-    {{- $frozen = concat $frozen (list (printf "hami.io/use-%s-uuid" .) (printf "hami.io/no-use-%s-uuid" .)) -}}
-  {{- end -}}
   {{- $overwriteEnv = or $overwriteEnv $section.overwriteEnv -}}
 {{- end -}}
 
@@ -59,6 +56,17 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
 {{- define "gpugate.profiles" -}}
 {{- $profiles := dict -}}
 {{- range (.Files.Get "files/profiles.json" | fromJson).profiles }}{{ $_ := set $profiles .name . }}{{ end -}}
+{{- $_ := set $profiles.kai "helperNamespaces" (list "kai-resource-reservation" "kai-scale-adjust") -}}
+
+{{- /* A chip that only HAMi's file knows is named like its vendor's built-in ones, with its own word. */ -}}
+{{- range $chip := include "gpugate.hamiSections" . | fromJsonArray -}}
+  {{- $sibling := get (dict "vnpus" "Ascend910A" "iluvatars" "MR-V100") $chip.vendor -}}
+  {{- if and $sibling $chip.commonWord -}}
+    {{- $copy := get $profiles $sibling | toJson | replace $sibling $chip.commonWord | fromJson -}}
+    {{- $_ := set $profiles $chip.commonWord $copy -}}
+  {{- end -}}
+{{- end -}}
+
 {{- $config := .Values.config | default dict -}}
 {{- range $changes := list (pick $config "hami" "volcano" "kai") ($config.profiles | default dict) -}}
   {{- range $name, $change := $changes -}}
@@ -67,7 +75,7 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
     {{- end -}}
     {{- $profile := get $profiles $name | default (dict "enabled" true "schedulerName" $profiles.hami.schedulerName
           "resources" dict "slicePrefix" "" "requestAnnotations" list "frozenAnnotations" list) -}}
-    {{- range $key, $value := pick $change "enabled" "schedulerName" "overwriteEnv" -}}
+    {{- range $key, $value := pick $change "enabled" "schedulerName" "overwriteEnv" "helperNamespaces" -}}
       {{- $_ := set $profile $key $value -}}
     {{- end -}}
     {{- range $role, $resource := $change.resources -}}
@@ -100,12 +108,14 @@ The names that make a pod a GPU pod, as JSON. They come from files/profiles.json
 {{- $file := include "gpugate.hamiDeviceConfig" . | fromYaml -}}
 {{- with $file.Error }}{{ fail (printf "hamiDeviceConfig is not a YAML map: %s" .) }}{{ end -}}
 {{- $sections := list -}}
-{{- range $section := $file -}}
+{{- range $vendor, $section := $file -}}
+  {{- $maps := list -}}
   {{- if kindIs "slice" $section -}}
-    {{- $sections = concat $sections $section -}}
+    {{- $maps = $section -}}
   {{- else if kindIs "map" $section -}}
-    {{- $sections = concat $sections (list $section) ($section.configs | default list) -}}
+    {{- $maps = append ($section.configs | default list) $section -}}
   {{- end -}}
+  {{- range $maps }}{{ $sections = append $sections (set . "vendor" $vendor) }}{{ end -}}
 {{- end -}}
 {{- toJson $sections -}}
 {{- end -}}

@@ -22,7 +22,11 @@ annotations:
 
 {{- define "gpugate.exemptNamespaces" -}}
 {{- $defaults := list "kube-system" "kai-resource-reservation" "kai-scale-adjust" -}}
-{{- append (dig "exemptNamespaces" $defaults (.Values.config | default dict)) .Release.Namespace | uniq | toJson -}}
+{{- $exempt := dig "exemptNamespaces" $defaults (.Values.config | default dict) -}}
+{{- range include "gpugate.profiles" . | fromJson -}}
+  {{- if and .enabled .helperNamespaces }}{{ $exempt = concat $exempt .helperNamespaces }}{{ end -}}
+{{- end -}}
+{{- append $exempt .Release.Namespace | uniq | toJson -}}
 {{- end -}}
 
 {{/* What all entries share. Takes (list root path failurePolicy). */}}
