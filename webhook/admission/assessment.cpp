@@ -47,9 +47,10 @@ void rewrite_percentages(const Pod& pod, const World& world, Assessment& assessm
     if (!ask.is_percentage) continue;
     const auto written = devices::parse_quantity(pod.containers[ask.container].limits.value(percentage));
     if (price.smallest_mib == 0) {
-      // It cannot be rewritten. Make sure that it stands in the limits, where the validator will find and refuse it.
+      // It cannot be rewritten. Leave it alone in the limits, where the validator will find and refuse it.
       if (!written || written->value.zero())
         assessment.edits.set_resource(ask.container, percentage, ask.share.numerator);
+      assessment.edits.set_resource(ask.container, profile.resources[Value::memory], std::nullopt);
       continue;
     }
     ask.memory_mib = devices::share_mib(ask.share, price.smallest_mib, profile);

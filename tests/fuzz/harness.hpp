@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include "cli/config.hpp"
+
+namespace gpugate::fuzz {
+
+inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+inline void expect(bool holds) {
+  if (!holds) std::abort();
+}
+
+inline const admission::Settings& default_settings() {
+  static const auto settings = cli::load_settings({});
+  return settings;
+}
+
+}  // namespace gpugate::fuzz

@@ -1,0 +1,32 @@
+#include "devices/price.hpp"
+#include "harness.hpp"
+
+using namespace gpugate;
+
+namespace {
+
+/// Gives the text to one profile as its annotation, or as each of its labels.
+void try_profile(const devices::Profile& profile, std::string_view text) {
+  const auto& source = profile.inventory;
+  devices::NodeFacts facts{"node", {}, {{source.annotation, std::string(text)}}, {}, {}};
+  facts.allocatable.add(profile.resources[devices::Value::count], "8");
+  for (const auto* label : {&source.labels.count, &source.labels.memory}) facts.labels.add(*label, text);
+  devices::Inventory inventory;
+  try {
+    inventory.put(read_cards(std::move(facts), fuzz::default_settings().catalog));
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  const devices::Demand one_card{&profile, &profile, true, {devices::Ask{}}, {}, {}};
+  fuzz::expect(!price(one_card, inventory).charge.memory_mib.zero());
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  for (const auto* name : {"hami", "volcano", "whole", "enflame-drs", "metax-sgpu"}) {
+    try_profile(*fuzz::default_settings().catalog.find(name), fuzz::as_text(data, size));
+  }
+  return 0;
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "catch.hpp"
+#include "cli/config.hpp"
+
+namespace gpugate::test {
+
+inline kube::Document yaml(const std::string& text) { return kube::parse_single(text, "test.yaml"); }
+
+inline admission::Settings settings(const std::string& config = "") {
+  return cli::read_settings(yaml(config), yaml(""));
+}
+
+/// The message of what `action` throws; empty if it does not throw.
+template <class Action>
+std::string error_of(Action action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace gpugate::test
