@@ -58,8 +58,12 @@ def measure(directory: Path, quick: bool) -> list[Row]:
             plane.api.create(objects.quota("gpus", large_cluster.ROOMY_LIMITS, empty))
             with _replicas(webhook, plane, ports, certificate) as servers:
                 _warm_up(plane.api)
-                for name, namespace in (("empty", empty), ("busy", _BUSY)):
-                    bursts[webhook, name].append(_burst(plane.api, namespace, count, servers))
+                # Whichever goes first meets fresh replicas, so they take turns.
+                cases = [("empty", empty), ("busy", _BUSY)]
+                for name, namespace in reversed(cases) if number % 2 else cases:
+                    burst = _burst(plane.api, namespace, count, servers)
+                    progress(f"    {name}: {burst.rate:.0f}/s, {burst.ledger_bytes_each:.0f} ledger bytes each")
+                    bursts[webhook, name].append(burst)
     return [
         _rate_row("an empty limited namespace", bursts["gpugate", "empty"], bursts["allow-all", "empty"]),
         _rate_row(f"one that holds {held:,} GPU pods", bursts["gpugate", "busy"], bursts["allow-all", "busy"]),
