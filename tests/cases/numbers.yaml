@@ -15,7 +15,8 @@ cases:
     cluster: [*t4]
     steps:
       - {pod: {gpu: 1, gpumem: 1.5Gi}, charge: [1, 1536, 0], limits: {gpumem: 1536}, warns: true}
-      - {pod: {gpu: 1, gpumem: 1Ti}, refused: NeverFits, says: ["1048576"]}
+      - {pod: {gpu: 1, gpumem: 0.5Ti}, refused: NeverFits, says: ["524288"]}
+      - {pod: {gpu: 1, gpumem: 1Ti}, refused: InvalidRequest, says: ["1000000"]}
 
   bytes are rewritten in the factor's units:
     config: {hami: {memoryFactor: 1000}}

@@ -172,7 +172,7 @@ cases:
       - {pod: *small, runtimeClassName: kata, fields: {runtimeClassName: kata}, env: {CUDA_TASK_PRIORITY: null}}
       - {pod: {cpu: 1}, env: {NVIDIA_VISIBLE_DEVICES: none}, fields: {runtimeClassName: null}, scheduler: default-scheduler}
       - {pod: {gpu: 0}, env: {NVIDIA_VISIBLE_DEVICES: none}}
-      - {pod: {}, containers: [{env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]}], env: {NVIDIA_VISIBLE_DEVICES: none}}
+      - {pod: {}, containers: [{env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]}], env: {NVIDIA_VISIBLE_DEVICES: [all, none]}}  # The last one wins.
 
   overwriteEnv hides no card from the other dialects:
     config: {hami: {overwriteEnv: true}}

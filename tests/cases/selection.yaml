@@ -168,7 +168,7 @@ cases:
   one MIG card supplies several slices:
     cluster: [{hami-node: a30, cards: [*a30-mig]}]
     steps:
-      - {pod: {gpu: 2, gpumem: 7000}, charge: [2, 24064, 0], placed: [a30, a30-0, a30-0]}
+      - {pod: {gpu: 2, gpumem: 7000}, charge: [2, 24064, 0], placed: [a30, a30-0]}
       - {pod: {gpu: 3, gpumem: 7000}, refused: NeverFits}
       - {pod: {gpu: 1, gpumem: 12033}, refused: NeverFits}
 

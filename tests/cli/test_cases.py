@@ -76,7 +76,7 @@ def assert_patched_pod(step, result):
         assert pod["spec"].get(key) == value
     for name, value in expected.get("env", {}).items():
         found = [entry.get("value", "") for entry in containers_of(pod)[0].get("env", []) if entry["name"] == name]
-        assert found == ([] if value is None else [value])
+        assert found == ([value] if isinstance(value, str) else value or [])
     if expected.get("untouched"):
         assert pod_parts(pod) == pod_parts(step.subject)
     elif expected.get("charge"):

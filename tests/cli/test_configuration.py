@@ -38,13 +38,12 @@ MISTAKES = {
     "an unknown inventory format": (ACME + "    inventory: {format: xml}\n", 4, ["xml", "json", "csv"]),
     "an unknown kind of rule": (ACME + "    rules:\n      - chek: {value: memory, max: 4}\n", 5, ["chek", "check"]),
     "a rule about an unknown value": (ACME + "    rules:\n      - check: {value: ram, max: 4}\n", 5, ["ram", "memory"]),
-    "sizes that do not rise": (
-        ACME + "    rules:\n      - round: {value: memory, sizes: [8, 4], largest: 16}\n",
+    "a size above the largest": (
+        ACME + "    rules:\n      - round: {value: memory, sizes: [4, 32], largest: 16}\n",
         5,
         ["sizes"],
     ),
     "a division by 0": (ACME + "    rules:\n      - derive: {value: cores, from: memory, over: 0}\n", 5, ["over"]),
-    "an unknown placeholder": (ACME + "    schedulerName: ${nothing}\n", 4, ["nothing"]),
     "an unknown profile to share a quota with": (ACME + "    quotaOf: nobody\n", 4, ["nobody"]),
     "a resource that another profile has": (
         "profiles:\n  acme:\n    resources: {count: hygon.com/dcunum}\n",

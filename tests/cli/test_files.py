@@ -43,6 +43,7 @@ def crlf(text):
 FORMS = {
     "UTF-8 with a BOM": lambda text: text.encode("utf-8-sig"),
     "CRLF": crlf,
+    "CR alone": lambda text: f"# saved on an old Mac\n{text}".replace("\n", "\r"),
     "UTF-16 from PowerShell": lambda text: b"\xff\xfe" + crlf(text).encode("utf-16-le"),
     "big-endian UTF-16": lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
     "no final newline": str.rstrip,
@@ -136,6 +137,11 @@ def test_a_bare_number_in_an_annotation_is_read(run_with):
     assert result["charge"]["memoryMiB"] == 7680
 
 
+def test_a_leading_zero_is_octal_as_it_is_to_kubectl(run_with):
+    (result,) = run_with({"-f": POD.replace("400", "0400")}).results
+    assert result["object"]["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpumem"] == "256"
+
+
 def test_an_empty_configuration_is_the_default_one(run_with):
     assert run_with({"--config": "# nothing set yet\n"}).results[0]["charge"]["memoryMiB"] == 800
 
@@ -145,13 +151,18 @@ ALIAS_BOMB = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
 )
 BROKEN = {
     "a tab for indentation": (POD.replace("  name: train", "\tname: train"), 4, "tab"),
+    "a no-break space from a web page": (POD.replace("kind: Pod", "kind:\xa0Pod"), 2, "no-break space"),
+    "no apiVersion": (POD.replace("apiVersion: v1\n", ""), 1, "apiVersion"),
+    "a mistyped apiVersion": (POD.replace("v1", "V1"), 1, "apiVersion"),
+    "a kind in lower case": (POD.replace("Pod", "pod"), 2, "kind"),
+    "a kind in capitals": (POD.replace("Pod", "POD"), 2, "kind"),
+    "a kind with a full stop": (POD.replace("Pod", "Pod."), 2, "kind"),
     "an unclosed quote": (POD + 'status: "Pend', 14, ""),
     "a key given twice": (POD + "          nvidia.com/gpumem: 4000\n", 14, "nvidia.com/gpumem"),
     "an alias with no anchor": (POD.replace("400", "*memory"), 13, "anchor"),
-    "an octal number": (POD.replace("400", "0400"), 13, "0400"),
     "a template that was not rendered": (POD.replace("400", "{{ .Values.memory }}"), 13, ""),
     "a merge of something that is no map": (POD + "          <<: 5\n", 14, "<<"),
-    "a map where a list belongs": (POD.replace("    - name: main", "      name: main"), 8, "containers"),
+    "a map where a list belongs": (POD.replace("    - name: main", "      name: main"), 7, "containers"),
     "a list where an amount belongs": (POD.replace("400", "[400]"), 13, "nvidia.com/gpumem"),
     "a second document with no kind": (POD + "---\nmetadata: {name: lost}\n", 15, "kind"),
     "a document that is plain text": (POD + "---\nError from server\n", 15, ""),
@@ -166,15 +177,14 @@ def test_broken_manifest(flag, fault, run_with):
     content, line, cause = BROKEN[fault]
     outcome = run_with({flag: content})
     assert (outcome.code, outcome.stdout) == (2, "")
-    assert f"{flag.strip('-')}.yaml:{line}:" in outcome.stderr
-    assert cause in outcome.stderr
+    assert re.search(rf"/{flag.strip('-')}\.yaml:{line}: .*{re.escape(cause)}", outcome.stderr)
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (ALIAS_BOMB, "alias"),
-        ("a: &loop [*loop]\n", "100"),
+        ("a: &loop [*loop]\n", "alias"),
         ("a: " + "[" * 5000 + "]" * 5000, "100"),
         ('{"a": ' * 5000 + "1" + "}" * 5000, "100"),
     ],

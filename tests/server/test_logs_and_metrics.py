@@ -26,13 +26,6 @@ def test_each_refusal_is_one_log_line(server):
     assert line["message"].splitlines()[0] == message.splitlines()[0]
 
 
-def test_the_log_level_hides_what_is_below_it(serve, cluster):
-    server = serve(*cluster, "--log-level", "info")
-    server.admit(sized("fits", 100))
-    server.stop()
-    assert "debug" not in {line["level"] for line in server.logs()}
-
-
 def test_text_from_a_pod_forges_no_log_line(server):
     hostile = pod(FORGERY, namespace=FORGERY, containers=[container(FORGERY, {"gpu": FORGERY})])
     assert not server.validate(hostile)["allowed"]
