@@ -1,4 +1,4 @@
-"""One control plane and one Helm release serve the whole folder. Each test has its own namespace, nodes and replicas."""
+"""One control plane and one Helm release serve the folder. Each test has its own namespace, nodes and replicas."""
 
 import itertools
 import json

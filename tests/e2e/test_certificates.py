@@ -39,7 +39,7 @@ def secret_manifest(data, version):
 
 def format_1_keys(folder):
     authority = make_certificate(folder / "ca", "/CN=stored-ca")
-    names = [f"subjectAltName=DNS:{SERVICE_HOST}", "extendedKeyUsage=serverAuth"]
+    names = [f"subjectAltName=DNS:{SERVICE_HOST},DNS:{SERVICE_HOST}.cluster.local", "extendedKeyUsage=serverAuth"]
     serving = make_certificate(folder / "tls", f"/CN={SERVICE_HOST}", folder / "ca", names)
     return {path.name: path.read_bytes() for path in (*authority, *serving)}
 

@@ -18,7 +18,7 @@ ACME = {
 
 def test_a_quota_holds_on_an_accelerator_defined_only_in_values(api, release, tenant):
     register = [
-        {"id": f"npu-{i}", "index": i, "count": 4, "devmem": 64, "devcore": 100, "type": "Acme One", "health": True}
+        {"id": f"npu-{i}", "index": i, "count": 4, "devmem": 16384, "devcore": 100, "type": "Acme", "health": True}
         for i in range(2)
     ]
     api.create(node("npu-1", {NPU: 8}, annotations={"acme.example/register": json.dumps(register)}))

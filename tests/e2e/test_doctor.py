@@ -2,31 +2,17 @@
 
 import pytest
 from support import binary, chart, objects
-from support.api import eventually, path_of
+from support.api import path_of
 from support.tenant import MEMORY_KEY
 
 CHECKS = {"registration", "trust", "readiness", "cards", "quotas", "path", "usage", "pods"}
-OWN_PODS = f"/api/v1/namespaces/{chart.NAMESPACE}/pods"
-
-
-def report_readiness(api, ready):
-    """Does the kubelet's part for the Deployment's pods, which the local replicas stand for."""
-    status = {"phase": "Running", "conditions": [{"type": "Ready", "status": str(ready)}]}
-
-    def deployment_agrees():
-        for pod in api.items(OWN_PODS):
-            api.try_patch(f"{OWN_PODS}/{pod['metadata']['name']}/status", {"status": status})
-        deployment = api.get(f"/apis/apps/v1/namespaces/{chart.NAMESPACE}/deployments/{chart.NAME}")
-        return deployment["status"].get("readyReplicas", 0) == (deployment["spec"]["replicas"] if ready else 0)
-
-    eventually(deployment_agrees, "the Deployment's status")
+SERVICE = f"/api/v1/namespaces/{chart.NAMESPACE}/services/{chart.NAME}"
 
 
 @pytest.fixture
-def healthy(api, release, tenant):
+def healthy(release, tenant):
     tenant.limit(1000)
     release.up()
-    report_readiness(api, True)
     tenant.create(600)
 
 
@@ -87,12 +73,41 @@ def test_the_bundle_holds_another_ca(control_plane, scratch_release, healthy, co
     assert "caBundle" in complaint("trust")
 
 
-def test_no_replica_is_ready(api, release, healthy, complaint):
+def test_the_webhook_cannot_be_reached(release, healthy, complaint):
     release.stop_replicas()
-    report_readiness(api, False)
 
-    assert "problem" in complaint("readiness")
     assert "failed calling webhook" in complaint("path")
+
+
+def test_the_service_is_missing(api, scratch_release, healthy, complaint):
+    api.delete(SERVICE)
+
+    assert "does not exist" in complaint("readiness")
+
+
+def test_ready_endpoints_are_counted(api, scratch_release, healthy, doctor):
+    # The API server refuses to route to a headless Service, so doctor's dry run dials nothing.
+    api.delete(SERVICE)
+    metadata = {"name": chart.NAME, "namespace": chart.NAMESPACE}
+    api.create({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"clusterIP": "None"}})
+
+    def readiness_with(*ready):
+        endpoints = [{"addresses": [f"192.0.2.{i}"], "conditions": {"ready": r}} for i, r in enumerate(ready, 1)]
+        endpoint_slice = {
+            "apiVersion": "discovery.k8s.io/v1",
+            "kind": "EndpointSlice",
+            "metadata": metadata | {"labels": {"kubernetes.io/service-name": chart.NAME}},
+            "addressType": "IPv4",
+            "endpoints": endpoints,
+        }
+        api.create(endpoint_slice)
+        findings = doctor("-o", "json").json()["findings"]
+        api.delete(path_of(endpoint_slice))
+        return [each["level"] for each in findings if each["check"] == "readiness"]
+
+    assert readiness_with(False, False) == ["problem"]
+    assert readiness_with(True, False) == ["warning"]
+    assert readiness_with(True, True) == ["ok"]
 
 
 def test_no_node_has_cards(api, healthy, complaint):
@@ -146,10 +161,9 @@ def test_a_pod_would_be_refused_today(api, healthy, tenant, complaint):
     assert api.find(path_of(lucky))
 
 
-def test_the_installed_configuration_is_read_from_the_cluster(api, release, tenant, doctor):
+def test_the_installed_configuration_is_read_from_the_cluster(release, tenant, doctor):
     tenant.limit({"limits.example.com/vram": 1000})
     release.up({"hamiDeviceConfig": "nvidia:\n  resourceMemoryName: example.com/vram\n"})
-    report_readiness(api, True)
 
     outcome = doctor("-o", "json")
 

@@ -7,6 +7,14 @@ from support import chart
 from support.api import becomes, eventually
 from support.proxy import INTERNAL_ERROR
 
+# As format 1 was first released. Later releases must go on reading it, so never regenerate this text.
+FORMAT_1 = (
+    '[{"uid":"5f0c1c0e-0000-4000-8000-000000000001","name":"web-abcde","owner":"5f0c1c0e-0000-4000-8000-0000000000aa",'
+    '"bestEffort":true,"charge":{"hami":[2,600,40,40]}},'
+    '{"uid":"5f0c1c0e-0000-4000-8000-000000000002","name":"batch","terminating":true,"crossNamespace":true,'
+    '"priorityClass":"high","charge":{"hami":[1,150,0,0],"volcano":[1,9000,0,0]}}]'
+)
+
 
 def store_ledger(tenant, version="1", mark="0", reservations="[]"):
     metadata = {
@@ -114,5 +122,27 @@ def test_a_ledger_of_a_newer_version_is_never_overwritten(api, release, tenant):
 
     reply = tenant.try_create()
 
-    assert reply.status == 403 and "version" in reply.message, reply
+    assert reply.status == 403 and "later release" in reply.message, reply
     assert api.get(tenant.ledger_path) == stored
+
+
+def test_a_stored_ledger_of_format_1_is_honoured(release, tenant):
+    tenant.limit(1000)
+    tenant.limit(200, "batch", scopes=["Terminating"])
+    store_ledger(tenant, mark="1", reservations=FORMAT_1)
+    release.up()
+
+    assert "used 750 MiB" in tenant.try_create(251).message
+    assert "used 150 MiB" in tenant.try_create(51, activeDeadlineSeconds=60).message
+    assert tenant.try_create(250).ok
+    assert tenant.reservations()[:2] == json.loads(FORMAT_1)
+
+
+def test_a_damaged_ledger_starts_afresh_from_the_pods(api, release, tenant, proxy):
+    tenant.create(400)
+
+    api.patch(tenant.ledger_path, {"data": {"reservations": "[{"}})
+
+    assert "used 400 MiB" in tenant.try_create(601).message
+    assert tenant.try_create(600).ok
+    tenant.await_convergence(release.replicas)
