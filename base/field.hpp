@@ -12,7 +12,7 @@
 
 // Declared here so that code which only reads does not pay for Boost.JSON's headers.
 namespace boost::json {
-class value;
+class value;  // NOLINT(readability-identifier-naming): Boost names it
 }
 
 namespace gpugate {

@@ -22,8 +22,10 @@ class StringMap {
   /// it has no such name, finds nothing.
   [[nodiscard]] const std::string* find(std::string_view key) const {
     if (key.empty()) return nullptr;
-    const auto found = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& e) { return e.first == key; });
-    return found == entries_.rend() ? nullptr : &found->second;
+    for (auto i = entries_.size(); i > 0; --i) {
+      if (entries_[i - 1].first == key) return &entries_[i - 1].second;
+    }
+    return nullptr;
   }
   [[nodiscard]] bool contains(std::string_view key) const { return find(key) != nullptr; }
   /// Empty if the key is absent.
@@ -62,7 +64,7 @@ auto* lookup(Map& map, const Key& key) {
 
 template <class Range, class Value>
 bool includes(const Range& range, const Value& value) {
-  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+  return std::ranges::any_of(range, [&](const auto& item) { return item == value; });
 }
 
 }  // namespace gpugate

@@ -31,8 +31,10 @@ void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>
   if (!body.present()) return;
   auto found = std::ranges::find(profiles, name, &Profile::name);
   if (found == profiles.end()) {
-    if (const auto guess = nearest(name, names_of(profiles), 2); guess && !body["resources"].present()) {
-      body.fail(fmt::format("unknown profile; did you mean \"{}\"?", *guess));
+    if (!body["resources"].present() && !body["shares"].present()) {
+      const auto guess = nearest(name, names_of(profiles), name.size() > 4 ? 2 : 1);
+      body.fail("unknown profile, and a new one needs resources" +
+                (guess ? fmt::format("; did you mean \"{}\"?", *guess) : ""));
     }
     found = profiles.emplace(found);
     found->name = name;
@@ -40,7 +42,7 @@ void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>
   read_profile(body, *found);
 }
 
-devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles, const Field& root) {
+devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
   std::vector<std::pair<std::string_view, Field>> bodies;
   for (const auto* name : {"hami", "volcano", "kai"}) bodies.emplace_back(name, top[name]);
   for (const auto& member : top["profiles"].members()) bodies.push_back(member);
@@ -51,8 +53,11 @@ devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles, const
   }
   try {
     return devices::Catalog(std::move(profiles));
-  } catch (const std::invalid_argument& error) {
-    (root["profiles"].present() ? root["profiles"] : root).fail(error.what());
+  } catch (const devices::ProfileClash& clash) {
+    for (const auto& [name, body] : bodies) {
+      if (includes(clash.names, name) && body["resources"].present()) body["resources"].fail(clash.what());
+    }
+    throw;
   }
 }
 
@@ -88,7 +93,7 @@ void read_top(const Field& root, std::vector<Profile> profiles, admission::Setti
   read_seconds(ledger["expirySeconds"], settings.ledger.expiry);
   ledger.done();
 
-  settings.catalog = read_catalog(top, std::move(profiles), root);
+  settings.catalog = read_catalog(top, std::move(profiles));
   settings.known_limits = quota::known_limits(settings.catalog);
   for (const auto& pool : top["pools"].items()) settings.pools.push_back(read_pool(pool, settings.catalog));
   top.done();

@@ -82,16 +82,19 @@ void examine_trust(const Installation& installation, Session& session, Examinati
   const auto secret = response.ok() ? parse_response(response) : json::value();
   const auto serving = cluster::decode_keyring(Field(secret)).serving.certificate;
   const std::string fix = "a running replica, or cert-manager's injector, writes it; read their logs";
+  std::set<std::string> bundles;
   for (const auto& webhook : installation.webhooks()) {
-    const auto bundle = base64_decode(webhook["clientConfig"]["caBundle"].text()).value_or("");
+    bundles.insert(base64_decode(webhook["clientConfig"]["caBundle"].text()).value_or(""));
+  }
+  for (const auto& bundle : bundles) {
     const auto authorities = certs::Certificate::read_all(bundle);
-    const auto what = "the caBundle of " + webhook["name"].string();
     if (authorities.empty()) {
-      exam.problem(what + " holds no certificate", fix);
+      exam.problem("a webhook's caBundle holds no certificate", fix);
     } else if (std::ranges::none_of(authorities, [&](const auto& authority) { return authority.not_after() > now; })) {
-      exam.problem(what + " has expired", fix);
+      exam.problem("a webhook's caBundle has expired", fix);
     } else if (!serving.empty() && !certs::is_trusted(serving, bundle)) {
-      exam.problem(fmt::format("{} did not sign the certificate in Secret {}", what, secret_name), fix);
+      exam.problem("a webhook's caBundle did not sign the certificate in Secret " + secret_name,
+                   fix + ". If that Secret is no longer in use, delete it");
     }
   }
   if (const auto chain = certs::Certificate::read_all(serving); !chain.empty()) {

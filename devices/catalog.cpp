@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
-
 namespace gpugate::devices {
 namespace {
 
@@ -31,6 +29,11 @@ std::vector<std::string> Profile::frozen_annotations() const {
   return keys;
 }
 
+ProfileClash::ProfileClash(const Profile& first, const Profile& second, const std::string& resource)
+    : std::invalid_argument(
+          fmt::format("profiles {} and {} both read the resource {}", first.name, second.name, resource)),
+      names{first.name, second.name} {}
+
 Catalog::Catalog(std::vector<Profile> profiles) : profiles_(std::move(profiles)) {
   const auto* leader = find(leading_profile);
   for (auto& profile : profiles_) {
@@ -50,8 +53,7 @@ void Catalog::index(const Profile& profile) {
     auto& uses = uses_[resource];
     for (const auto& other : uses) {
       if (!profile.used_alone[value] || !other.profile->used_alone[other.value]) {
-        throw std::invalid_argument(
-            fmt::format("profiles {} and {} both read the resource {}", other.profile->name, profile.name, resource));
+        throw ProfileClash(*other.profile, profile, resource);
       }
     }
     uses.push_back({&profile, value});

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "devices/profile.hpp"
 
 namespace gpugate::devices {
+
+/// Two profiles read the same resource.
+struct ProfileClash : std::invalid_argument {
+  ProfileClash(const Profile& first, const Profile& second, const std::string& resource);
+  std::array<std::string, 2> names;
+};
 
 /// The profiles in force, with the indexes that requests need. Others keep pointers into it, so it is not copied.
 class Catalog {
@@ -16,7 +23,7 @@ class Catalog {
     Value value;
   };
 
-  /// Throws std::invalid_argument if the profiles contradict one another.
+  /// Throws ProfileClash.
   explicit Catalog(std::vector<Profile> profiles = {});
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;

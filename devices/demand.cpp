@@ -16,11 +16,14 @@ const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog) {
   return found == catalog.enabled().end() ? nullptr : *found;
 }
 
-Demand start_demand(const Pod& pod, const Dialect& dialect, const Profile* sharer) {
+Demand start_demand(const Pod& pod, const Dialect& dialect, const Setting& setting) {
+  const auto* sharer = sharing_scheduler(pod, *setting.catalog);
   const auto* profile = dialect.profile;
   const bool hosted = sharer != nullptr && includes(sharer->cards_from, profile->name);
-  return {profile,  hosted ? sharer : profile, dialect.managed, {}, Selection(pod.annotations, profile->selectors),
-          pod.nodes};
+  const bool stock = !dialect.managed && !setting.inventory->groups(*profile).empty();
+  return {
+      profile,  hosted ? sharer : profile, dialect.managed, stock, {}, Selection(pod.annotations, profile->selectors),
+      pod.nodes};
 }
 
 void read_asks(const Pod& pod, Stage stage, Demand& demand, Reading& reading) {
@@ -72,8 +75,7 @@ std::string sign_of(const Pod& pod, const Profile& profile) {
 
 Reading read_demand(const Pod& pod, const Setting& setting, Stage stage) {
   Reading reading;
-  const auto* sharer = sharing_scheduler(pod, *setting.catalog);
-  for (const auto& dialect : dialects_of(pod, setting)) reading.demands.push_back(start_demand(pod, dialect, sharer));
+  for (const auto& dialect : dialects_of(pod, setting)) reading.demands.push_back(start_demand(pod, dialect, setting));
   if (reading.demands.empty()) return reading;
 
   auto& first = reading.demands.front();

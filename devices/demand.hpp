@@ -33,6 +33,8 @@ struct Demand {
   const Profile* host = nullptr;
   /// False if nothing shows that the profile's scheduler serves this pod. It is then charged, but not patched.
   bool managed = true;
+  /// Not managed, although there are nodes to run it: so it is a stock pod, and the profile's checks do not bind it.
+  bool stock = false;
   std::vector<Ask> asks;
   Selection selection;
   NodeConstraints nodes;

@@ -86,6 +86,8 @@ std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting) {
     const auto uses = catalog.uses_of(resource);
     if (std::ranges::none_of(uses, is_spoken, &Catalog::Use::profile)) dialects.push_back(choose(uses, pod, setting));
   }
+  // So that the order of a pod's keys decides nothing.
+  std::ranges::sort(dialects, {}, &Dialect::profile);
   return dialects;
 }
 

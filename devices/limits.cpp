@@ -28,8 +28,8 @@ std::string above(std::string_view resource, std::string_view text, std::int64_t
 /// Takes one container's limits from what was written to what it will take of each card.
 class LimitReader {
  public:
-  LimitReader(const Pod& pod, std::size_t container, const Profile& profile, Stage stage, Reading& reading)
-      : profile_(&profile), stage_(stage), reading_(&reading), draft_{&pod, container, {}, {}} {}
+  LimitReader(const Pod& pod, std::size_t container, const Demand& demand, Stage stage, Reading& reading)
+      : profile_(demand.profile), stage_(stage), reading_(&reading), draft_{&pod, container, {}, {}, !demand.stock} {}
 
   Fault read() {
     if (container().role != Role::app && !profile_->init_containers) {
@@ -195,7 +195,7 @@ Ask plain_ask(const Pod& pod, std::size_t container) {
 }
 
 void read_limits(const Pod& pod, std::size_t container, Stage stage, Demand& demand, Reading& reading) {
-  LimitReader reader(pod, container, *demand.profile, stage, reading);
+  LimitReader reader(pod, container, demand, stage, reading);
   if (const auto fault = reader.read()) {
     reading.fault = in_container(pod.containers[container], *fault);
     return;

@@ -51,7 +51,8 @@ class Pricer {
     if (!misfit) misfit = fit_together();
     if (!misfit) {
       accept_candidate();
-    } else if (!misfit_node_ || std::tie(misfit->cause, misfit->offered) > std::tie(misfit_.cause, misfit_.offered)) {
+    } else if (misfit_node_ == nullptr || std::tie(misfit->cause, misfit->offered, misfit_node_->name) >
+                                              std::tie(misfit_.cause, misfit_.offered, node.name)) {
       misfit_ = *misfit;
       misfit_node_ = &node;
     }

@@ -103,7 +103,9 @@ void read_placement(const Field& field, PlacementRules& rules) {
   if (!rules.card_orders.empty() && !rules.card_orders.contains(rules.card_policy)) {
     std::vector<std::string> words;
     for (const auto& order : rules.card_orders) words.push_back(order.first);
-    field.fail(fmt::format("cardPolicy must be one of {}", fmt::join(words, ", ")));
+    (field["cardPolicy"].present() ? field["cardPolicy"] : field)
+        .fail(fmt::format("expected a cardPolicy among {}, found \"{}\"", fmt::join(words, ", "),
+                          excerpt(rules.card_policy)));
   }
 }
 

@@ -63,7 +63,7 @@ Round read_round(const Field& field) {
 }
 
 Assign read_assign(const Field& field, bool patch) {
-  field.allow_only({"value", "to", "from", "times", "over", "min"});
+  field.allow_only({"value", "to", "from", "times", "over"});
   if (field["to"].present() == field["from"].present()) field.fail("give either to or from");
   Assign assign;
   assign.value = required_value(field);
@@ -75,7 +75,6 @@ Assign read_assign(const Field& field, bool patch) {
   } else if (field["over"].present()) {
     assign.over = constant(field["over"], 1);
   }
-  assign.min = constant(field["min"]);
   return assign;
 }
 

@@ -51,7 +51,7 @@ std::string legal_values(const Check& check) {
     parts.push_back(fmt::format("{}{}a multiple of {}", fmt::join(check.except, ", "),
                                 check.except.empty() ? "" : " or ", check.multiple_of));
   }
-  if (check.min) parts.push_back(fmt::format("at least {}", *check.min));
+  if (check.min && check.multiple_of == 1) parts.push_back(fmt::format("at least {}", *check.min));
   if (check.max) parts.push_back(fmt::format("at most {}", *check.max));
   return fmt::format("{}", fmt::join(parts, " and "));
 }
@@ -63,7 +63,7 @@ struct Action {
 
   Fault operator()(const Check& check) const {
     const auto actual = look_at(check.subject, *draft);
-    if (!actual || is_legal(check, *actual)) return std::nullopt;
+    if (!draft->checked || !actual || is_legal(check, *actual)) return std::nullopt;
     const auto name =
         check.subject.value ? (*resources)[*check.subject.value] : "annotation " + check.subject.annotation;
     return fmt::format("{} is {}, but must be {}", name, excerpt(*actual), legal_values(check));
@@ -86,7 +86,7 @@ struct Action {
     const auto from = assign.from ? draft->effective[*assign.from] : 1;
     if (!from) return std::nullopt;
     const auto over = std::max<std::int64_t>(assign.over.value_or(draft->effective[Value::count].value_or(1)), 1);
-    const auto figure = std::max(assign.min, (Amount(*from) * assign.times).value() / over);
+    const auto figure = divide_up((Amount(*from) * assign.times).value(), over);
     draft->effective[assign.value] = figure;
     if (assign.patch) draft->written[assign.value] = figure;
     return std::nullopt;

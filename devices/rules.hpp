@@ -59,14 +59,13 @@ struct Round {
   std::optional<std::int64_t> ceiling;
 };
 
-/// value := max(min, from x times / over). A `write` patches the pod; a `derive` changes only the price.
+/// value := from x times / over, rounded up. A `write` patches the pod; a `derive` changes only the price.
 struct Assign {
   Value value = Value::count;
   bool patch = false;
   std::optional<Value> from;  // 1 if not given
   std::int64_t times = 1;
   std::optional<std::int64_t> over = 1;  // the count if not given
-  std::int64_t min = 0;
 };
 
 /// Patches in an annotation or a variable.
@@ -91,6 +90,7 @@ struct Draft {
   std::size_t container;
   Figures written;    // what the limits should say
   Figures effective;  // what each device is charged
+  bool checked;       // false if the pod will never meet the scheduler whose checks these are
 
   void write(Value value, std::optional<std::int64_t> figure) { written[value] = effective[value] = figure; }
 };

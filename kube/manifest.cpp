@@ -31,6 +31,10 @@ std::string to_utf8(std::string bytes) {
     bytes = boost::nowide::utf::convert_string<char>(std::to_address(units.begin()), std::to_address(units.end()));
   }
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  // YAML counts a lone carriage return as a line end, but yaml-cpp does not.
+  for (auto at = bytes.find('\r'); at != std::string::npos; at = bytes.find('\r', at + 1)) {
+    if (bytes[at + 1] != '\n') bytes[at] = '\n';
+  }
   if (const auto nul = bytes.find('\0'); nul != std::string::npos) {
     throw SyntaxError(line_at(bytes, nul), "this is not text in UTF-8, or in UTF-16 with a byte order mark");
   }
@@ -54,22 +58,57 @@ std::vector<json::value> parse_values(const std::string& text, const std::string
   if (!trim(text).starts_with('{') && !trim(text).starts_with('[')) return parse_yaml(text);
   try {
     return parse_json(text);
-  } catch (const SyntaxError&) {
+  } catch (const SyntaxError& json_error) {
     // YAML may open with a bracket too, but it would make sense of a broken JSON file where none was meant.
     if (name.ends_with(".json")) throw;
+    try {
+      return parse_yaml(text);
+    } catch (const SyntaxError& yaml_error) {
+      if (yaml_error.line() > json_error.line() || !trim(trim(text).substr(1)).starts_with('"')) throw;
+    }
+    throw;
   }
-  return parse_yaml(text);
+}
+
+/// A mistake here would otherwise look like a kind that is simply not judged.
+void check_type(const Field& object) {
+  const auto kind = object.required("kind");
+  const auto api_version = object.required("apiVersion");
+  const auto is_letter_or_digit = [](unsigned char c) { return std::isalnum(c) != 0; };
+  const auto is_small = [](unsigned char c) { return std::islower(c) != 0; };
+  // Only a custom kind may be an acronym.
+  const bool shouted = api_version == "v1" && std::ranges::none_of(kind, is_small);
+  if (is_small(static_cast<unsigned char>(kind.front())) || shouted || !std::ranges::all_of(kind, is_letter_or_digit)) {
+    object["kind"].fail(fmt::format("expected a name such as Pod or StatefulSet, found \"{}\"", excerpt(kind)));
+  }
+  if (api_version != "v1" && api_version.find('/') == std::string::npos) {
+    object["apiVersion"].fail(fmt::format("expected v1 or GROUP/VERSION, found \"{}\"", excerpt(api_version)));
+  }
 }
 
 void collect_objects(const Field& field, std::vector<Field>& objects) {
   const bool is_list = field.is_list() || (field["kind"].scalar().ends_with("List") && !field["spec"].present());
   if (!is_list) {
-    static_cast<void>(field.required("kind"));
+    check_type(field);
     objects.push_back(field);
     return;
   }
   for (const auto& item : (field.is_list() ? field : field["items"]).items()) {
     if (item.present()) collect_objects(item, objects);
+  }
+}
+
+/// The items of a PodList, as the API server writes it, do not repeat their type.
+void inherit_type(json::value& document) {
+  constexpr std::string_view suffix = "List";
+  auto* list = document.if_object();
+  if (list == nullptr || !list->contains("kind") || !list->contains("apiVersion") || !list->contains("items")) return;
+  const std::string_view kind = list->at("kind").is_string() ? list->at("kind").get_string() : std::string_view();
+  if (kind == suffix || !kind.ends_with(suffix) || !list->at("items").is_array()) return;
+  for (auto& item : list->at("items").get_array()) {
+    if (!item.is_object()) continue;
+    item.get_object().emplace("kind", kind.substr(0, kind.size() - suffix.size()));
+    item.get_object().emplace("apiVersion", list->at("apiVersion"));
   }
 }
 
@@ -114,6 +153,7 @@ std::vector<Document> parse_documents(std::string bytes, const std::string& name
     auto values = parse_values(source->text, name);
     std::vector<Document> documents;
     for (std::size_t i = 0; i < values.size(); ++i) {
+      inherit_type(values[i]);
       if (!values[i].is_null()) documents.emplace_back(source, i, std::move(values[i]));
     }
     return documents;

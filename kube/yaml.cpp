@@ -55,6 +55,18 @@ bool is_utf8(const std::string& text) {
   return true;
 }
 
+/// Points at a character that the reader cannot see, which the parser may notice only on the next line.
+SyntaxError explained(const std::string& text, const YAML::Exception& error) {
+  const auto lines = split(text, '\n');
+  const auto cause = printable(error.msg);
+  for (const int number : {error.mark.line + 1, error.mark.line}) {
+    const auto line = number > 0 && number <= std::ssize(lines) ? lines[static_cast<std::size_t>(number - 1)] : "";
+    if (line.find('\t') != std::string_view::npos) return {number, cause + "; the line has a tab"};
+    if (line.find("\xc2\xa0") != std::string_view::npos) return {number, cause + "; the line has a no-break space"};
+  }
+  return {error.mark.line + 1, cause};
+}
+
 /// Turns the parser's events into JSON. Given a path, it also notes the line where that is written.
 class Builder final : public YAML::EventHandler {
  public:
@@ -67,7 +79,7 @@ class Builder final : public YAML::EventHandler {
     } catch (const YAML::DeepRecursion& error) {
       fail(error.mark, too_deep());
     } catch (const YAML::Exception& error) {
-      fail(error.mark, printable(error.msg));
+      throw explained(text, error);
     }
     return std::move(documents_);
   }
@@ -146,7 +158,6 @@ class Builder final : public YAML::EventHandler {
     auto done = std::move(open_.back());
     open_.pop_back();
     for (const auto& merged : done.merges) {
-      if (!merged.is_object()) fail(done.mark, "<< takes a mapping, or a list of mappings");
       for (const auto& member : merged.get_object())
         done.built.value.get_object().emplace(member.key(), member.value());
     }
@@ -179,6 +190,10 @@ class Builder final : public YAML::EventHandler {
       parent.merges.insert(parent.merges.end(), several->begin(), several->end());
     } else {
       parent.merges.push_back(std::move(built.value));
+    }
+    if (key == "<<" &&
+        !std::ranges::all_of(parent.merges, [](const json::value& merged) { return merged.is_object(); })) {
+      fail(mark, "<< takes a mapping, or a list of mappings");
     }
   }
 

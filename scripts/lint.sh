@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every linter, quickest first, and fails at the end if any did. Needs build/compile_commands.json.
+# Runs every linter, quickest first, and fails at the end if any did. Needs the lint preset to be configured.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
@@ -14,9 +14,8 @@ mapfile -t headers < <(git ls-files '*.hpp')
 mapfile -t scripts < <(git ls-files dev .ci/run '*.sh')
 
 clang_tidy() {
-  # The compile commands are GCC's, and may name warnings that clang does not have.
-  printf '%s\0' "${sources[@]}" | xargs -0 -n 1 -P 2 \
-    clang-tidy-19 -p build --quiet --warnings-as-errors='*' --extra-arg=-Wno-unknown-warning-option
+  # The compile commands are GCC's, and its warnings are checked in the release build.
+  run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" -warnings-as-errors='*' -extra-arg=-w
 }
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"

@@ -20,11 +20,13 @@ endif()
 add_library(fuzz_sources OBJECT fuzz/node.cpp fuzz/quantity.cpp fuzz/review.cpp)
 target_link_libraries(fuzz_sources PRIVATE cli)
 target_compile_options(fuzz_sources PRIVATE -O0)
+set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
 
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(unit_tests PRIVATE cli Catch2::Catch2 rapidcheck)
 # Optimising the tests themselves would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)

@@ -12,7 +12,7 @@ rules:
   - derive: {value: cores, from: count, times: 2}
     when: [{value: count, is: present}]
   - check: {value: cores, min: 1, multipleOf: 2, except: [1]}
-  - derive: {value: count, from: cores, over: 2, min: 1}
+  - derive: {value: count, from: cores, over: 2}
   - derive: {value: cores, from: cores, over: count}
   - derive: {value: memory, from: cores, times: 16384}
 inventory: {format: capacity, memoryMiB: 32768, idInfix: AWSNeuron}

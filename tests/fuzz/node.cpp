@@ -17,7 +17,7 @@ void try_profile(const devices::Profile& profile, std::string_view text) {
   } catch (const std::runtime_error&) {
     return;
   }
-  const devices::Demand one_card{&profile, &profile, true, {devices::Ask{}}, {}, {}};
+  const devices::Demand one_card{&profile, &profile, true, false, {devices::Ask{}}, {}, {}};
   fuzz::expect(!price(one_card, inventory).charge.memory_mib.zero());
 }
 

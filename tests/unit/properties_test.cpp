@@ -105,7 +105,7 @@ TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
     ask.share = {any_int(1, 100), 100};
     const StringMap annotations{
         {any_of({"none", "nvidia.com/use-gpuuuid", "nvidia.com/nouse-gpuuuid"}), "1-1,1-2,2-1"}};
-    devices::Demand demand{hami, hami, true, {ask}, {annotations, hami->selectors}, {}};
+    devices::Demand demand{hami, hami, true, false, {ask}, {annotations, hami->selectors}, {}};
     demand.nodes.selector = {{"zone", any_of({"a", "b"})}, {"disk", "ssd"}};
 
     devices::Inventory all;

@@ -16,6 +16,10 @@ using Operation = Request::Operation;
 
 bool is_pod(const Request& request) { return request.group.empty() && request.kind == "Pod"; }
 
+std::string not_judged(const Request& request) {
+  return fmt::format("gpugate does not judge the kind \"{}\"; check its webhook rules", excerpt(request.kind));
+}
+
 devices::Pod pod_in(const Field& object, const Request& request, const World& world) {
   auto pod = read_pod(object, world.settings->catalog);
   pod.name_space = request.name_space;
@@ -33,6 +37,7 @@ bool is_judged(std::string_view group, std::string_view kind) {
 
 Decision mutate(const Request& request, const World& world) {
   Decision decision;
+  if (!is_judged(request.group, request.kind)) decision.warn(not_judged(request));
   if (is_pod(request) && request.operation == Operation::create && !world.settings->is_exempt(request.name_space)) {
     mutate_pod(pod_in(request.object, request, world), world, decision);
   }
@@ -44,8 +49,7 @@ Decision validate(const Request& request, const World& world) {
   decision.mode = world.mode(request.name_space);
   if (request.operation == Operation::other || world.settings->is_exempt(request.name_space)) return decision;
   if (!is_judged(request.group, request.kind)) {
-    decision.warn(
-        fmt::format("gpugate does not judge the kind \"{}\"; check its webhook rules", excerpt(request.kind)));
+    decision.warn(not_judged(request));
   } else if (is_pod(request) && request.operation == Operation::create) {
     validate_new_pod(pod_in(request.object, request, world), request, world, decision);
   } else if (is_pod(request)) {

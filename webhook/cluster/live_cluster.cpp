@@ -66,7 +66,7 @@ Task<> LiveCluster::run() {
   }
   view_->catch_up();
   ready_ = true;
-  office_.log.info("ready");
+  office_.log.info("lists complete");
   spawn(office_.executor, publish_usage(*office_.client, *view_, office_.log));
   for (;;) {
     co_await pause(jittered(milliseconds(400)));

@@ -138,9 +138,13 @@ class Listener::Engine {
     wind_down();
     asio::post(acceptor_.get_executor(), [this] { acceptor_.close(); });
     const auto deadline = SteadyClock::now() + patience;
-    for (bool busy = true; busy && SteadyClock::now() < deadline; busy = busy_ > 0) {
+    // An open connection that was just accepted is about to carry a request.
+    const auto is_busy = [this] {
+      return busy_ > 0 || (connections_ > 0 && SteadyClock::now() - last_accept_.load() < std::chrono::seconds(1));
+    };
+    do {
       co_await pause(std::chrono::milliseconds(20));
-    }
+    } while (is_busy() && SteadyClock::now() < deadline);
   }
 
  private:
@@ -161,6 +165,7 @@ class Listener::Engine {
       } else if (!seat.grow_to(1, options_.limits.connections)) {
         ++rejected(Rejection::connections);
       } else {
+        last_accept_ = SteadyClock::now();
         spawn(executor, serve(std::move(socket), std::move(seat)));
         if (++worker == workers_.end()) worker = workers_.begin();
       }
@@ -170,12 +175,9 @@ class Listener::Engine {
   Task<> serve(tcp::socket socket, [[maybe_unused]] Lease seat) {
     try {
       socket.set_option(tcp::no_delay(true));
-      // A new connection is about to carry a request, so a shutdown waits for it.
-      std::optional<Lease> busy(std::in_place, busy_);
-      busy->grow_to(1);
       if (options_.tls == nullptr) {
         beast::tcp_stream stream(std::move(socket));
-        co_await converse(stream, busy);
+        co_await converse(stream);
       } else if (SSL* session = options_.tls->new_session()) {
         asio::ssl::stream<beast::tcp_stream> stream(std::move(socket), session);
         stream.next_layer().expires_after(options_.limits.request_time);
@@ -185,7 +187,7 @@ class Listener::Engine {
           options_.log.debug("handshake failed", {{"error", error.message()}});
           co_return;
         }
-        co_await converse(stream, busy);
+        co_await converse(stream);
       }
     } catch (const std::exception& error) {
       options_.log.warn("connection dropped", {{"error", error.what()}});
@@ -193,18 +195,20 @@ class Listener::Engine {
   }
 
   template <class Stream>
-  Task<> converse(Stream& stream, std::optional<Lease>& busy) {
+  Task<> converse(Stream& stream) {
     auto& timer = beast::get_lowest_layer(stream);
     beast::flat_buffer buffer;
     std::string wire;
-    for (bool first = true, keep_alive = true; keep_alive; first = false) {
+    for (bool keep_alive = true; keep_alive;) {
       if (buffer.size() == 0) {
-        timer.expires_after(first ? options_.limits.request_time : options_.limits.idle_time);
+        // Even before the first request: the API server dials spare connections, and keeps them in its pool.
+        timer.expires_after(options_.limits.idle_time);
         const auto [error, size] = co_await stream.async_read_some(buffer.prepare(read_size), awaiting);
         if (error) co_return;
         buffer.commit(size);
       }
-      busy.emplace(busy_).grow_to(1);
+      Lease busy(busy_);
+      busy.grow_to(1);
       timer.expires_after(options_.limits.request_time);
       std::optional<HttpResponse> refusal;
       {
@@ -221,7 +225,6 @@ class Listener::Engine {
       if (refusal) serialize(*refusal, keep_alive = false, false, wire);
       timer.expires_after(options_.limits.request_time);
       const auto [error, size] = co_await asio::async_write(stream, asio::buffer(wire), awaiting);
-      busy.reset();
       if (error) co_return;
       if (refusal) co_await discard_input(timer, buffer);
     }
@@ -275,6 +278,7 @@ class Listener::Engine {
   Handler handler_;
   std::string address_;
   std::atomic<bool> winding_down_ = false;
+  std::atomic<SteadyClock::time_point> last_accept_{SteadyClock::time_point()};
   std::atomic<std::size_t> connections_ = 0;
   std::atomic<std::size_t> busy_ = 0;
   std::atomic<std::size_t> buffered_ = 0;

@@ -49,7 +49,7 @@ struct WebhookRoutes::Hearing {
 
 WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view body) const {
   // Enough for an ordinary pod's fields, with no allocation.
-  std::array<unsigned char, std::size_t{24} << 10U> scratch;  // NOLINT(*-member-init): the arena hands it out
+  std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
   const admission::Review review(body, &arena);
   Hearing hearing{review.envelope(), {}, {}, {}, {}};
