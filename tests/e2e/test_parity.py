@@ -112,6 +112,13 @@ def patched_fields(pod):
     }
 
 
+def logged_reason(replica, pod):
+    """The API server does not pass the reason on. The log line may follow the answer."""
+    name = pod["metadata"]["name"]
+    lines = eventually(lambda: [each for each in replica.logs("refused") if each["name"] == name], "the refusal's line")
+    return lines[-1]["reason"]
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id, indirect=True)
 def test_check_and_the_webhook_agree(api, release, case, tmp_path):
     for step, checked in zip(case.steps, case.check(tmp_path).results, strict=True):
@@ -122,7 +129,7 @@ def test_check_and_the_webhook_agree(api, release, case, tmp_path):
             assert patched_fields(reply.body) == patched_fields(checked["object"])
         elif "denied the request" in reply.message:
             # Messages may differ, since the API server respells quantities and sorts keys.
-            assert release.replicas[0].logs("refused")[-1]["reason"] == checked["reason"], reply
+            assert logged_reason(release.replicas[0], step.subject) == checked["reason"], reply
         else:
             # Native validation came first.
             assert (reply.status in (400, 422), checked["reason"]) == (True, "InvalidRequest"), reply
