@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <boost/container/small_vector.hpp>
 #include <boost/json/basic_parser_impl.hpp>
+// The library itself is compiled here, where the parser's inner loop can inline it.
+#include <boost/json/src.hpp>
 #include <optional>
+#include <set>
 
 #include "base/text.hpp"
 
@@ -21,14 +25,22 @@ class Sifter {
   static constexpr std::size_t max_key_size = json::string::max_size();
   static constexpr std::size_t max_string_size = json::string::max_size();
 
-  Sifter(json::value& root, const Sieve& sieve, SieveLimits limits)
-      : root_(&root), sieve_(&sieve), room_(limits.kept_values + 1), unique_keys_(limits.unique_keys) {
-    constexpr std::size_t usual_depth = 16;
-    open_.reserve(usual_depth);
-  }
+  Sifter(json::value_stack& stack, const Sieve& sieve, SieveLimits limits)
+      : stack_(&stack), sieve_(&sieve), room_(limits.kept_values + 1), unique_keys_(limits.unique_keys) {}
 
   [[nodiscard]] bool overflowed() const { return room_ == 0; }
   [[nodiscard]] const std::optional<std::string>& repeated_key() const { return repeated_key_; }
+
+  /// What has been read, with whatever an error left open closed.
+  json::value finish() {
+    if (awaiting_value_ || (open_.empty() && !has_root_)) {
+      stack_->push_null();
+      count_value();
+    }
+    skipped_depth_ = 0;
+    while (!open_.empty()) end();
+    return stack_->release();
+  }
 
   bool on_key(string_view last, std::size_t /*size*/, ErrorCode& error) {
     return skipped_depth_ > 0 || choose_member(joined(last), error);
@@ -42,20 +54,28 @@ class Sifter {
     return true;
   }
   bool on_string(string_view last, std::size_t /*size*/, ErrorCode& error) {
-    if (!wanted()) return true;
-    const bool stored = store(joined(last), error);
-    parts_.clear();
-    return stored;
+    return keep(error, [&] {
+      stack_->push_string(joined(last));
+      parts_.clear();
+    });
   }
-  bool on_int64(std::int64_t value, string_view /*text*/, ErrorCode& error) { return !wanted() || store(value, error); }
+  bool on_int64(std::int64_t value, string_view /*text*/, ErrorCode& error) {
+    return keep(error, [&] { stack_->push_int64(value); });
+  }
   bool on_uint64(std::uint64_t value, string_view /*text*/, ErrorCode& error) {
-    return !wanted() || store(value, error);
+    return keep(error, [&] { stack_->push_uint64(value); });
   }
-  bool on_double(double value, string_view /*text*/, ErrorCode& error) { return !wanted() || store(value, error); }
-  bool on_bool(bool value, ErrorCode& error) { return !wanted() || store(value, error); }
-  bool on_null(ErrorCode& error) { return !wanted() || store(nullptr, error); }
-  bool on_object_begin(ErrorCode& error) { return begin<json::object>(error); }
-  bool on_array_begin(ErrorCode& error) { return begin<json::array>(error); }
+  bool on_double(double value, string_view /*text*/, ErrorCode& error) {
+    return keep(error, [&] { stack_->push_double(value); });
+  }
+  bool on_bool(bool value, ErrorCode& error) {
+    return keep(error, [&] { stack_->push_bool(value); });
+  }
+  bool on_null(ErrorCode& error) {
+    return keep(error, [&] { stack_->push_null(); });
+  }
+  bool on_object_begin(ErrorCode& error) { return begin(true, error); }
+  bool on_array_begin(ErrorCode& error) { return begin(false, error); }
   bool on_object_end(std::size_t /*size*/, ErrorCode& /*error*/) { return end(); }
   bool on_array_end(std::size_t /*size*/, ErrorCode& /*error*/) { return end(); }
 
@@ -67,101 +87,105 @@ class Sifter {
 
  private:
   struct Open {
-    json::value* container;
     const Sieve* sieve;
+    bool is_object;
+    std::size_t values;
   };
 
-  [[nodiscard]] bool wanted() const { return skipped_depth_ == 0 && sieve_ != nullptr; }
+  /// The sieve is null throughout a member that is being skipped.
+  [[nodiscard]] bool wanted() const { return sieve_ != nullptr; }
 
   string_view joined(string_view last) { return parts_.empty() ? last : string_view(parts_ += last); }
 
   bool choose_member(std::string_view key, ErrorCode& error) {
-    const auto [container, parent] = open_.back();
+    const auto* parent = open_.back().sieve;
     sieve_ = parent->members.empty() ? parent : nullptr;
     for (const auto& member : parent->members) {
-      if (member.key == key) sieve_ = &member;
+      if (member.key.size() != key.size() || member.key.front() != key.front() || member.key != key) continue;
+      sieve_ = &member;
+      break;
     }
-    if (sieve_ != nullptr) {
-      const auto [member, is_new] = container->get_object().emplace(key, nullptr);
-      member_ = &member->value();
-      if (unique_keys_ && !is_new) {
-        repeated_key_ = key;
-        error = json::error::syntax;
-        return false;
-      }
+    if (unique_keys_ && !keys_.emplace(open_.size(), key).second) {
+      repeated_key_ = key;
+      error = json::error::syntax;
+      return false;
     }
+    awaiting_value_ = wanted();
+    if (wanted()) stack_->push_key(key);
     parts_.clear();
     return true;
   }
 
-  /// Where the next value goes; null once too many are kept.
-  json::value* next_slot(ErrorCode& error) {
+  void count_value() {
+    awaiting_value_ = false;
+    has_root_ = true;
+    if (!open_.empty()) ++open_.back().values;
+  }
+
+  /// Fails once too many values are kept.
+  template <class Push>
+  bool keep(ErrorCode& error, Push push) {
+    if (!wanted()) return true;
     if (--room_ == 0) {
       error = json::error::object_too_large;
-      return nullptr;
+      return false;
     }
-    if (open_.empty()) return root_;
-    auto* list = open_.back().container->if_array();
-    return list != nullptr ? &list->emplace_back(nullptr) : member_;
-  }
-
-  template <class Value>
-  bool store(Value value, ErrorCode& error) {
-    auto* slot = next_slot(error);
-    if (slot != nullptr) *slot = value;
-    return slot != nullptr;
-  }
-
-  template <class Container>
-  bool begin(ErrorCode& error) {
-    if (!wanted()) {
-      ++skipped_depth_;
-      return true;
-    }
-    auto* slot = next_slot(error);
-    if (slot == nullptr) return false;
-    if constexpr (std::is_same_v<Container, json::object>) {
-      constexpr std::size_t usual_members = 6;
-      slot->emplace_object().reserve(sieve_->members.empty() ? 2 : std::min(sieve_->members.size(), usual_members));
-    } else {
-      slot->emplace_array();
-    }
-    open_.push_back({slot, sieve_});
+    count_value();
+    push();
     return true;
+  }
+
+  bool begin(bool is_object, ErrorCode& error) {
+    if (!wanted()) ++skipped_depth_;
+    return keep(error, [&] { open_.push_back({sieve_, is_object, 0}); });
   }
 
   bool end() {
     if (skipped_depth_ > 0) {
       --skipped_depth_;
     } else {
-      open_.pop_back();
-      if (!open_.empty()) sieve_ = open_.back().sieve;
+      close();
     }
     return true;
   }
 
-  json::value* root_;
-  json::value* member_ = nullptr;
-  const Sieve* sieve_;  // for the next value; null if that value is not wanted
+  void close() {
+    if (unique_keys_) keys_.erase(keys_.lower_bound({open_.size(), ""}), keys_.end());
+    if (open_.back().is_object) {
+      stack_->push_object(open_.back().values);
+    } else {
+      stack_->push_array(open_.back().values);
+    }
+    open_.pop_back();
+    if (!open_.empty()) sieve_ = open_.back().sieve;
+  }
+
+  json::value_stack* stack_;
+  const Sieve* sieve_;  // for the next value
   std::size_t room_;
-  bool unique_keys_;
-  std::optional<std::string> repeated_key_;
   std::size_t skipped_depth_ = 0;
-  std::vector<Open> open_;
+  bool awaiting_value_ = false;  // a key is on the stack
+  bool has_root_ = false;
+  boost::container::small_vector<Open, 16> open_;
   std::string parts_;
+  bool unique_keys_;
+  std::set<std::pair<std::size_t, std::string>> keys_;  // of the open objects, by depth
+  std::optional<std::string> repeated_key_;
 };
 
 }  // namespace
 
 Sifted sift(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage) {
-  Sifted sifted{json::value(std::move(storage)), {}};
+  alignas(json::value) std::array<unsigned char, 4096> scratch;
+  json::value_stack stack({}, scratch.data(), scratch.size());
+  stack.reset(std::move(storage));
   json::parse_options options;
   options.max_depth = limits.depth;
-  json::basic_parser<Sifter> parser(options, sifted.value, sieve, limits);
+  json::basic_parser<Sifter> parser(options, stack, sieve, limits);
   ErrorCode error;
   const auto read = parser.write_some(false, text.data(), text.size(), error);
-  sifted.bytes_read = read;
-  sifted.more_follows = !error && read < text.size();
+
+  Sifted sifted{parser.handler().finish(), {}, read, !error && read < text.size()};
   if (const auto& key = parser.handler().repeated_key()) {
     sifted.error = fmt::format("the key \"{}\" is given twice", excerpt(*key));
   } else if (parser.handler().overflowed()) {

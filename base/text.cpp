@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <boost/json/serialize.hpp>
 #include <charconv>
 #include <numeric>
 
@@ -56,6 +57,8 @@ std::string_view trim(std::string_view text) {
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(whitespace) - first + 1);
 }
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
@@ -132,8 +135,16 @@ std::string excerpt(std::string_view text) {
   return text.size() <= longest ? printable(text) : printable(text.substr(0, longest)) + "...";
 }
 
+std::string json_string(std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return c >= 0x20 && c != '"' && c != '\\'; };
+  if (!std::ranges::all_of(text, is_plain)) return boost::json::serialize(boost::json::string_view(text));
+  std::string quoted;
+  quoted.reserve(text.size() + 2);
+  return std::move(quoted.append(1, '"').append(text).append(1, '"'));
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
 std::string base64_encode(std::string_view bytes) {

@@ -11,6 +11,8 @@ namespace gpugate {
 
 std::string_view trim(std::string_view text);
 
+std::string first_line(std::string_view text);
+
 /// Every piece between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -33,6 +35,9 @@ std::string printable(std::string_view text);
 
 /// Someone else's text for use inside a message: printable, and cut if long.
 std::string excerpt(std::string_view text);
+
+/// UTF-8 text as a JSON string, for the few answers that are too frequent to build as documents.
+std::string json_string(std::string_view text);
 
 /// "1 GPU", "2 GPUs".
 std::string counted(std::int64_t count, std::string_view noun);

@@ -114,7 +114,7 @@ void examine_pod(devices::Pod pod, const World& world, Examination& exam) {
   if (!decision.refusal) return;
   const auto& [reason, message] = *decision.refusal;
   exam.warning(fmt::format("pod {}/{} would be refused today ({}): {}", pod.name_space, pod.name, name_of(reason),
-                           message.substr(0, message.find('\n'))),
+                           first_line(message)),
                "it keeps running, but could not be replaced; change its template");
 }
 

@@ -9,13 +9,6 @@
 namespace gpugate::devices {
 namespace {
 
-const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog) {
-  const auto found = std::ranges::find_if(catalog.enabled(), [&](const Profile* profile) {
-    return profile->asks_by_annotation() && pod.scheduler == profile->scheduler_name();
-  });
-  return found == catalog.enabled().end() ? nullptr : *found;
-}
-
 Demand start_demand(const Pod& pod, const Dialect& dialect, const Setting& setting) {
   const auto* sharer = sharing_scheduler(pod, *setting.catalog);
   const auto* profile = dialect.profile;

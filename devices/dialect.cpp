@@ -43,6 +43,34 @@ Dialect choose(std::span<const Catalog::Use> uses, const Pod& pod, const Setting
   return chosen;
 }
 
+/// What a pod's limits say about its dialect.
+struct Signs {
+  std::vector<Dialect> proven;
+  std::vector<std::string_view> ambiguous;  // resources that prove nothing by themselves
+
+  [[nodiscard]] bool proves(const Profile* profile) const {
+    return std::ranges::find(proven, profile, &Dialect::profile) != proven.end();
+  }
+
+  void prove(const Profile* profile) {
+    if (!proves(profile)) proven.push_back({profile, true});
+  }
+
+  void read(const Pod& pod, const Container& container, const Catalog& catalog) {
+    for (const auto& [resource, amount] : container.limits) {
+      if (const auto* slicer = catalog.slicer_of(resource); slicer != nullptr && !is_zero(amount)) prove(slicer);
+      for (const auto& [profile, value] : catalog.uses_of(resource)) {
+        if (turns_off(container, *profile, value)) continue;
+        if (!profile->used_alone[value] || pod.annotations.contains(profile->percentage_annotation)) {
+          prove(profile);
+        } else if (!includes(ambiguous, resource)) {
+          ambiguous.emplace_back(resource);
+        }
+      }
+    }
+  }
+};
+
 }  // namespace
 
 bool speaks(const Container& container, const Profile& profile) {
@@ -52,43 +80,32 @@ bool speaks(const Container& container, const Profile& profile) {
   });
 }
 
+const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog) {
+  const auto found = std::ranges::find_if(catalog.enabled(), [&](const Profile* profile) {
+    return profile->asks_by_annotation() && pod.scheduler == profile->scheduler_name();
+  });
+  return found == catalog.enabled().end() ? nullptr : *found;
+}
+
 std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting) {
   const auto& catalog = *setting.catalog;
-  std::vector<Dialect> dialects;
-  const auto is_spoken = [&](const Profile* profile) {
-    return std::ranges::find(dialects, profile, &Dialect::profile) != dialects.end();
-  };
-  const auto add = [&](const Profile* profile) {
-    if (!is_spoken(profile)) dialects.push_back({profile, true});
-  };
+  Signs signs;
+  const auto* sharer = sharing_scheduler(pod, catalog);
+  if (sharer != nullptr &&
+      (pod.annotations.contains(sharer->shares.fraction) || pod.annotations.contains(sharer->shares.memory))) {
+    signs.prove(sharer);
+  }
+  for (const auto& container : pod.containers) signs.read(pod, container, catalog);
 
-  for (const auto* profile : catalog.enabled()) {
-    if (profile->asks_by_annotation() && pod.scheduler == profile->scheduler_name() &&
-        (pod.annotations.contains(profile->shares.fraction) || pod.annotations.contains(profile->shares.memory))) {
-      add(profile);
-    }
-  }
-  std::vector<std::string_view> ambiguous;
-  for (const auto& container : pod.containers) {
-    for (const auto& [resource, amount] : container.limits) {
-      if (const auto* slicer = catalog.slicer_of(resource); slicer != nullptr && !is_zero(amount)) add(slicer);
-      for (const auto& [profile, value] : catalog.uses_of(resource)) {
-        if (turns_off(container, *profile, value)) continue;
-        if (!profile->used_alone[value] || pod.annotations.contains(profile->percentage_annotation)) {
-          add(profile);
-        } else if (!includes(ambiguous, resource)) {
-          ambiguous.emplace_back(resource);
-        }
-      }
-    }
-  }
-  for (const auto resource : ambiguous) {
+  auto& dialects = signs.proven;
+  for (const auto resource : signs.ambiguous) {
     const auto uses = catalog.uses_of(resource);
-    if (std::ranges::none_of(uses, is_spoken, &Catalog::Use::profile)) dialects.push_back(choose(uses, pod, setting));
+    if (std::ranges::any_of(uses, [&](const Catalog::Use& use) { return signs.proves(use.profile); })) continue;
+    dialects.push_back(choose(uses, pod, setting));
   }
   // So that the order of a pod's keys decides nothing.
   std::ranges::sort(dialects, {}, &Dialect::profile);
-  return dialects;
+  return std::move(dialects);
 }
 
 }  // namespace gpugate::devices

@@ -12,6 +12,9 @@ struct Dialect {
 /// The dialects that a pod speaks. More than one is a mistake.
 std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting);
 
+/// The profile of the pod's scheduler, if that is one which shares cards by annotation.
+const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog);
+
 /// Whether the container has a limit of this profile, and does not turn it off with a count of 0.
 bool speaks(const Container& container, const Profile& profile);
 

@@ -135,7 +135,7 @@ class LimitReader {
     if (annotation == nullptr || figure(Value::memory) > 0 || figure(Value::percentage) > 0) return std::nullopt;
     const auto percentage = parse_percentage(*annotation);
     if (!percentage) {
-      return fmt::format("annotation {} is \"{}\", but must be a whole number from 0 to 100, such as \"50\"",
+      return fmt::format(R"(annotation {} is "{}", but must be a whole number from 0 to 100, such as "50")",
                          profile_->percentage_annotation, excerpt(*annotation));
     }
     // No scheduler reads the annotation, so it counts only if it can still be patched in.

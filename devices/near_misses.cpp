@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "devices/asks.hpp"
 #include "devices/card_order.hpp"
+#include "devices/dialect.hpp"
 #include "devices/portion.hpp"
 
 namespace gpugate::devices {
@@ -97,13 +98,14 @@ Warnings near_misses(const Pod& pod, const Reading& reading, const Setting& sett
 }
 
 std::optional<std::string> stray_share_count(const Pod& pod, const Reading& reading, const Catalog& catalog) {
-  for (const auto* profile : catalog.enabled()) {
-    if (!profile->asks_by_annotation() || pod.scheduler != profile->scheduler_name()) continue;
-    if (!pod.annotations.contains(profile->shares.count) || demand_in(reading, *profile) != nullptr) continue;
-    return fmt::format("annotation {} needs {} or {} beside it", profile->shares.count, profile->shares.fraction,
-                       profile->shares.memory);
+  if (pod.annotations.empty()) return std::nullopt;
+  const auto* profile = sharing_scheduler(pod, catalog);
+  if (profile == nullptr || !pod.annotations.contains(profile->shares.count) ||
+      demand_in(reading, *profile) != nullptr) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  return fmt::format("annotation {} needs {} or {} beside it", profile->shares.count, profile->shares.fraction,
+                     profile->shares.memory);
 }
 
 }  // namespace gpugate::devices

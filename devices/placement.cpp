@@ -133,7 +133,7 @@ double node_score(PlacementRules::NodeScore measure, PlacementRules::NodePolicy 
   }
   if (!binpack) return idle_cards(before) / static_cast<double>(before.size());
   const bool joins_a_shared_card = idle_cards(before) - idle_cards(after) < static_cast<double>(holds.size());
-  return (joins_a_shared_card ? 2 * most_cards : 0) - idle_cards(before);
+  return (joins_a_shared_card ? 2.0 * most_cards : 0.0) - idle_cards(before);
 }
 
 bool tolerates(const Pod& pod, const Node& node) {

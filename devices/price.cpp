@@ -87,7 +87,7 @@ class Pricer {
 
   /// Takes the ask's GPUs from the cards in the given order, and returns what they cost.
   template <class Cards>
-  [[nodiscard]] Charge take(const Ask& ask, Cards first, Cards last) const {
+  [[nodiscard]] Charge take(const Ask& ask, Cards first, const Cards& last) const {
     Charge taken;
     auto left = ask.count;
     for (; first != last && left > 0; ++first) {

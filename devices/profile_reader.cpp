@@ -102,6 +102,7 @@ void read_placement(const Field& field, PlacementRules& rules) {
   section.done();
   if (!rules.card_orders.empty() && !rules.card_orders.contains(rules.card_policy)) {
     std::vector<std::string> words;
+    words.reserve(rules.card_orders.size());
     for (const auto& order : rules.card_orders) words.push_back(order.first);
     (field["cardPolicy"].present() ? field["cardPolicy"] : field)
         .fail(fmt::format("expected a cardPolicy among {}, found \"{}\"", fmt::join(words, ", "),

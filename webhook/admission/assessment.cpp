@@ -105,7 +105,7 @@ void judge_fit(const Pod& pod, const Quote& quote, const World& world, Decision&
     if (world.settings->never_fits == Mode::enforce) {
       decision.refuse(Reason::never_fits, std::move(message));
     } else {
-      decision.warn(message.substr(0, message.find('\n')));
+      decision.warn(first_line(message));
     }
   }
   const auto need = quote.price.sized ? "" : need_for_size(pod, quote.demand, world.tenant(pod.name_space));

@@ -1,5 +1,7 @@
 #include "webhook/admission/decision.hpp"
 
+#include "base/text.hpp"
+
 namespace gpugate::admission {
 
 void Decision::refuse(Reason reason, std::string message) {
@@ -18,8 +20,7 @@ void Decision::warn(const std::vector<std::string>& lines) {
 std::vector<std::string> Decision::all_warnings() const {
   auto all = warnings;
   // The API server drops a warning that has a second line.
-  if (refusal && allowed())
-    all.push_back("would be refused: " + refusal->message.substr(0, refusal->message.find('\n')));
+  if (refusal && allowed()) all.push_back("would be refused: " + first_line(refusal->message));
   if (allowed() && !outlook.empty()) all.push_back(outlook);
   return all;
 }

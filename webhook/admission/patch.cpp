@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
 #include <set>
+
+#include "base/text.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -36,58 +36,60 @@ class PatchWriter {
         set_member(path_of(container) + "/resources/requests", container.requests, edit);
         break;
       case Edit::Target::annotation:
-        if (!pod_->has_metadata && is_new("/metadata")) operation("add", "/metadata")["value"].emplace_object();
+        if (!pod_->has_metadata && is_new("/metadata")) add("/metadata", "{}");
         set_member("/metadata/annotations", pod_->annotations, edit);
         break;
       case Edit::Target::env:
         append_variable(path_of(container) + "/env", container.has_env, edit);
         break;
       case Edit::Target::spec:
-        operation("add", "/spec/" + edit.key)["value"] = edit.value.value_or("");
+        add("/spec/" + edit.key, json_string(edit.value.value_or("")));
         break;
     }
   }
 
-  [[nodiscard]] std::string text() const { return operations_.empty() ? "" : json::serialize(operations_); }
+  std::string finish() && { return text_.empty() ? "" : std::move(text_ += ']'); }
 
  private:
   static std::string path_of(const devices::Container& container) {
-    return fmt::format("/spec/{}/{}", container.role == devices::Role::app ? "containers" : "initContainers",
-                       container.index);
+    return (container.role == devices::Role::app ? "/spec/containers/" : "/spec/initContainers/") +
+           std::to_string(container.index);
   }
 
   bool is_new(const std::string& path) { return created_.insert(path).second; }
 
-  json::object& operation(std::string_view op, std::string_view path) {
-    auto& added = operations_.emplace_back(nullptr).emplace_object();
-    added.reserve(3);
-    added["op"] = op;
-    added["path"] = path;
-    return added;
+  std::string& open(std::string_view op, std::string_view path) {
+    text_ += text_.empty() ? '[' : ',';
+    return text_.append(R"({"op":")").append(op).append(R"(","path":)").append(json_string(path));
   }
+  void add(std::string_view path, std::string_view json_value) {
+    open("add", path).append(R"(,"value":)").append(json_value) += '}';
+  }
+  void remove(std::string_view path) { open("remove", path) += '}'; }
 
   /// "add" also replaces, but it cannot reach into a mapping that is not there.
   void set_member(const std::string& path, const StringMap& before, const Edit& edit) {
     if (!edit.value) {
-      if (before.contains(edit.key)) operation("remove", path + "/" + escaped(edit.key));
+      if (before.contains(edit.key)) remove(path + "/" + escaped(edit.key));
     } else if (before.empty() && is_new(path)) {
-      operation("add", path)["value"].emplace_object()[edit.key] = *edit.value;
+      add(path, "{" + json_string(edit.key) + ":" + json_string(*edit.value) + "}");
     } else {
-      operation("add", path + "/" + escaped(edit.key))["value"] = *edit.value;
+      add(path + "/" + escaped(edit.key), json_string(*edit.value));
     }
   }
 
   void append_variable(const std::string& path, bool list_exists, const Edit& edit) {
-    const bool first = !list_exists && is_new(path);
-    auto& value = operation("add", first ? path : path + "/-")["value"];
-    auto& variable = (first ? value.emplace_array().emplace_back(nullptr) : value).emplace_object();
-    variable["name"] = edit.key;
-    variable["value"] = edit.value.value_or("");
+    const auto variable =
+        fmt::format(R"({{"name":{},"value":{}}})", json_string(edit.key), json_string(edit.value.value_or("")));
+    if (!list_exists && is_new(path)) {
+      add(path, "[" + variable + "]");
+    } else {
+      add(path + "/-", variable);
+    }
   }
 
   const devices::Pod* pod_;
-  json::monotonic_resource arena_;
-  json::array operations_ = json::array(json::storage_ptr(&arena_));
+  std::string text_;
   std::set<std::string> created_;
 };
 
@@ -108,7 +110,7 @@ std::string unescaped(std::string_view token) {
 std::string render_patch(const devices::Pod& pod, const devices::Edits& edits) {
   PatchWriter writer(pod);
   for (const auto& edit : edits.list()) writer.write(edit);
-  return writer.text();
+  return std::move(writer).finish();
 }
 
 void apply_patch(json::value& object, std::string_view patch) {

@@ -51,8 +51,8 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Settin
                                     key),
                         fmt::format("use limits.{} instead", right)};
   }
-  std::vector<std::string> known;
-  for (const auto& limit : settings.known_limits) known.push_back(limit.key);
+  std::vector<std::string> known(settings.known_limits.size());
+  std::ranges::transform(settings.known_limits, known.begin(), &Limit::key);
   std::optional<std::string> guess;
   const auto bare = resource.starts_with("limits.") ? resource.substr(resource.find('.') + 1) : resource;
   if (const auto uses = settings.catalog.uses_of(bare);

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/json/serialize.hpp>
-
 #include "base/text.hpp"
 #include "webhook/admission/sieves.hpp"
 
@@ -20,8 +18,6 @@ std::string_view text_at(const json::value& document, std::string_view pointer) 
   const auto* value = document.find_pointer(pointer, ignored);
   return value != nullptr && value->is_string() ? std::string_view(value->get_string()) : std::string_view{};
 }
-
-std::string json_string(std::string_view text) { return json::serialize(json::string_view(text)); }
 
 }  // namespace
 
@@ -83,7 +79,7 @@ std::string Envelope::answer(const Decision& decision) const {
     fmt::format_to(out, R"(,"patchType":"JSONPatch","patch":"{}")", base64_encode(decision.patch));
   }
   if (auto warnings = decision.all_warnings(); !warnings.empty()) {
-    for (auto& warning : warnings) warning = json_string(std::string_view(warning));
+    for (auto& warning : warnings) warning = json_string(warning);
     fmt::format_to(out, R"(,"warnings":[{}])", fmt::join(warnings, ","));
   }
   return text += "}}";

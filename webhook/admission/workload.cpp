@@ -131,11 +131,32 @@ std::vector<Batch> running_batches(const Workload& old, const World& world) {
   return {{assess(pod, world, devices::Stage::draft, Hints::skip).holder(pod), old.running}};
 }
 
-void waive(Decision& decision, std::string_view prefix) {
+void waive(Decision& decision) {
   if (!decision.refusal) return;
-  const auto& message = decision.refusal->message;
-  decision.warn(fmt::format("{}: {}", prefix, message.substr(0, message.find('\n'))));
+  decision.warn("its pods would be refused: " + first_line(decision.refusal->message));
   decision.refusal.reset();
+}
+
+/// Returns the tasks that could be priced.
+std::vector<Batch> judge_tasks(const Workload& workload, const World& world, Decision& decision) {
+  std::vector<Batch> batches;
+  for (const auto& task : workload.tasks) {
+    auto assessment = assess(task.pod, world, devices::Stage::draft, Hints::give);
+    auto alone = judge_task(workload, task, assessment, world);
+    const auto pods = pods_of(workload, task, assessment, world);
+    if (alone.refusal && !task.name.empty())
+      alone.refusal->message.insert(0, fmt::format("task \"{}\": ", excerpt(task.name)));
+    // Cards may well be known by the time that the pods are made.
+    if (pods == 0 || (alone.refusal && alone.refusal->reason == Reason::unknown_card_size)) {
+      waive(alone);
+    }
+    decision.warn(alone.warnings);
+    if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
+    if (assessment.fault || (!assessment.quotes.empty() && !assessment.quotes.front().price.sized)) continue;
+    batches.push_back({assessment.holder(task.pod), pods});
+    if (!decision.quote && !assessment.quotes.empty()) decision.quote = std::move(assessment.quotes.front());
+  }
+  return batches;
 }
 
 }  // namespace
@@ -147,24 +168,7 @@ void validate_workload(const Request& request, const World& world, Decision& dec
   std::optional<Workload> old;
   if (request.operation == Request::Operation::update) old = read_workload(request.old_object, request, catalog);
 
-  std::vector<Batch> batches;
-  for (const auto& task : workload.tasks) {
-    auto assessment = assess(task.pod, world, devices::Stage::draft, Hints::give);
-    auto alone = judge_task(workload, task, assessment, world);
-    const auto pods = pods_of(workload, task, assessment, world);
-    if (alone.refusal && !task.name.empty())
-      alone.refusal->message.insert(0, fmt::format("task \"{}\": ", excerpt(task.name)));
-    // Cards may well be known by the time that the pods are made.
-    if (pods == 0 || (alone.refusal && alone.refusal->reason == Reason::unknown_card_size)) {
-      waive(alone, "its pods would be refused");
-    }
-    decision.warn(alone.warnings);
-    if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
-    if (assessment.fault || (!assessment.quotes.empty() && !assessment.quotes.front().price.sized)) continue;
-    batches.push_back({assessment.holder(task.pod), pods});
-    if (!decision.quote && !assessment.quotes.empty()) decision.quote = std::move(assessment.quotes.front());
-  }
-
+  const auto batches = judge_tasks(workload, world, decision);
   const auto& tenant = world.tenant(request.name_space);
   const auto own = old ? running_batches(*old, world) : std::vector<Batch>{};
   for (const auto& quota : tenant.quotas) {
@@ -175,7 +179,7 @@ void validate_workload(const Request& request, const World& world, Decision& dec
     }
   }
   if (workload.suspended || (old && demand_signature(*old, catalog) == demand_signature(workload, catalog))) {
-    waive(decision, "its pods would be refused");
+    waive(decision);
   }
 }
 

@@ -96,7 +96,7 @@ Task<HttpResponse> WebhookRoutes::respond(const HttpRequest& request) const {
                                                                 {"namespace", hearing.name_space},
                                                                 {"name", hearing.name},
                                                                 {"reason", name_of(reason)},
-                                                                {"message", message.substr(0, message.find('\n'))}});
+                                                                {"message", first_line(message)}});
     if (hearing.envelope.uid.empty()) {
       response.status = 400;
       response.body = message + "\n";

@@ -10,7 +10,7 @@ class WebhookRoutes {
   WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
       : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)) {}
 
-  Task<HttpResponse> respond(const HttpRequest& request) const;
+  [[nodiscard]] Task<HttpResponse> respond(const HttpRequest& request) const;
 
  private:
   struct Hearing;
@@ -27,7 +27,7 @@ struct HealthRoutes {
   std::function<std::string_view()> obstacle;
   std::function<std::string()> metrics;
 
-  Task<HttpResponse> respond(const HttpRequest& request) const;
+  [[nodiscard]] Task<HttpResponse> respond(const HttpRequest& request) const;
 };
 
 }  // namespace gpugate::server
