@@ -82,24 +82,31 @@ CertificateFiles::CertificateFiles(Paths paths, ServingContext& context)
 
 bool CertificateFiles::load() {
   bool changed = false;
-  const auto take = [&](auto& last, auto current, const std::string& files, const auto& use) {
-    if (last == current) return;
+  std::string trouble;
+  // Each is tried whatever became of the other.
+  const auto take = [&](auto& last, const std::string& files, const auto& read, const auto& use) {
     try {
+      auto current = read();
+      if (last == current) return;
       use(current);
+      last = std::move(current);
+      changed = true;
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(files + ": " + error.what());
+      trouble += (trouble.empty() ? "" : "; ") + files + ": " + error.what();
     }
-    last = std::move(current);
-    changed = true;
   };
   if (!paths_.client_authorities.empty()) {
-    take(client_authorities_, read_file(paths_.client_authorities), paths_.client_authorities,
-         [&](const std::string& pem) { context_->require_clients_of(pem); });
+    take(
+        client_authorities_, paths_.client_authorities, [&] { return read_file(paths_.client_authorities); },
+        [&](const std::string& pem) { context_->require_clients_of(pem); });
   }
   if (!paths_.certificate.empty()) {
-    take(pair_, KeyPair{read_file(paths_.certificate), read_file(paths_.key)},
-         paths_.certificate + " and " + paths_.key, [&](const KeyPair& pair) { context_->serve(pair); });
+    take(
+        pair_, paths_.certificate + " and " + paths_.key,
+        [&] { return KeyPair{read_file(paths_.certificate), read_file(paths_.key)}; },
+        [&](const KeyPair& pair) { context_->serve(pair); });
   }
+  if (!trouble.empty()) throw std::runtime_error(trouble);
   return changed;
 }
 

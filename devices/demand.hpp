@@ -35,7 +35,7 @@ struct Demand {
   bool managed = true;
   /// Not managed, although there are nodes to run it: so it is a stock pod, and the profile's checks do not bind it.
   bool stock = false;
-  std::vector<Ask> asks;
+  std::vector<Ask> asks;  // in the containers' order
   Selection selection;
   NodeConstraints nodes;
 };

@@ -1,5 +1,7 @@
 #include "devices/dialect.hpp"
 
+#include "devices/asks.hpp"
+
 namespace gpugate::devices {
 namespace {
 
@@ -8,10 +10,18 @@ bool is_zero(std::string_view text) {
   return quantity && quantity->value.zero();
 }
 
-/// Where the count is optional, a count of 0 is only an absent one.
 bool turns_off(const Container& container, const Profile& profile, Value value) {
-  return (value == Value::count || profile.default_count > 0) &&
-         is_zero(container.limits.value(profile.resources[Value::count]));
+  if (profile.used_alone[value] && is_zero(container.limits.value(profile.resources[value]))) return true;
+  // Where cores alone ask for a device, they do so whatever the count says.
+  const bool stands_alone = value != Value::count && profile.used_alone[value];
+  return !stands_alone && is_zero(container.limits.value(profile.resources[Value::count]));
+}
+
+/// Any scheduler can place a pod whose only sign of a dialect is a zero, and it then gets whole cards. So a zero counts
+/// only on a pod that is bound for the dialect's own scheduler.
+bool zero_counts(const Pod& pod, const Profile& profile, const Setting& setting) {
+  return !profile.used_alone[Value::count] || pod.scheduler == profile.scheduler_name() ||
+         (setting.routable && pod.nodes.node_name.empty());
 }
 
 bool has_managed_node(const Pod& pod, const Profile& profile, const Inventory& inventory) {
@@ -56,17 +66,26 @@ struct Signs {
     if (!proves(profile)) proven.push_back({profile, true});
   }
 
-  void read(const Pod& pod, const Container& container, const Catalog& catalog) {
+  void read(const Pod& pod, const Container& container, const Setting& setting) {
+    const auto& catalog = *setting.catalog;
     for (const auto& [resource, amount] : container.limits) {
       if (const auto* slicer = catalog.slicer_of(resource); slicer != nullptr && !is_zero(amount)) prove(slicer);
-      for (const auto& [profile, value] : catalog.uses_of(resource)) {
-        if (turns_off(container, *profile, value)) continue;
-        if (!profile->used_alone[value] || pod.annotations.contains(profile->percentage_annotation)) {
-          prove(profile);
-        } else if (!includes(ambiguous, resource)) {
-          ambiguous.emplace_back(resource);
-        }
+      for (const auto& use : catalog.uses_of(resource)) {
+        if (!turns_off(container, *use.profile, use.value)) weigh(pod, use, amount, setting);
       }
+    }
+  }
+
+  void weigh(const Pod& pod, const Catalog::Use& use, std::string_view amount, const Setting& setting) {
+    const auto& [profile, value] = use;
+    const auto& resource = profile->resources[value];
+    const bool any_amount = zero_counts(pod, *profile, setting);
+    if (!any_amount && is_zero(amount)) return;
+    const auto* percentage = pod.annotations.find(profile->percentage_annotation);
+    if (!profile->used_alone[value] || (percentage != nullptr && (any_amount || parse_percentage(*percentage) != 0))) {
+      prove(profile);
+    } else if (!includes(ambiguous, resource)) {
+      ambiguous.emplace_back(resource);
     }
   }
 };
@@ -95,7 +114,7 @@ std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting) {
       (pod.annotations.contains(sharer->shares.fraction) || pod.annotations.contains(sharer->shares.memory))) {
     signs.prove(sharer);
   }
-  for (const auto& container : pod.containers) signs.read(pod, container, catalog);
+  for (const auto& container : pod.containers) signs.read(pod, container, setting);
 
   auto& dialects = signs.proven;
   for (const auto resource : signs.ambiguous) {

@@ -16,8 +16,9 @@ void Edits::set_annotation(const Pod& pod, const std::string& key, std::optional
   const auto* current = pod.annotations.find(key);
   if (current == nullptr && !value) return;
   // Several containers may each want a value here. The last one wins.
-  std::erase_if(edits_, [&](const Edit& edit) { return edit.target == Edit::Target::annotation && edit.key == key; });
-  if (current == nullptr || *current != value) edits_.push_back({Edit::Target::annotation, key, std::move(value)});
+  std::erase_if(annotations_, [&](const Edit& edit) { return edit.key == key; });
+  if (current == nullptr || *current != value)
+    annotations_.push_back({Edit::Target::annotation, key, std::move(value)});
 }
 
 void Edits::set_spec(const std::string& field, const std::string& value) {

@@ -27,10 +27,15 @@ class Edits {
   void set_annotation(const Pod& pod, const std::string& key, std::optional<std::string> value);
   void set_spec(const std::string& field, const std::string& value);
 
-  [[nodiscard]] const std::vector<Edit>& list() const { return edits_; }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    std::ranges::for_each(edits_, visit);
+    std::ranges::for_each(annotations_, visit);
+  }
 
  private:
   std::vector<Edit> edits_;
+  std::vector<Edit> annotations_;  // apart, since they are searched
 };
 
 }  // namespace gpugate::devices

@@ -29,7 +29,14 @@ void append_copies(Cards& cards, Card card, std::int64_t count, const std::strin
   }
 }
 
-Cards from_labels(const NodeFacts& node, const Profile& profile) {
+/// A sharing plugin advertises each card many times over.
+bool has_register(const NodeFacts& node, const std::string& count_resource, const Catalog& catalog) {
+  return std::ranges::any_of(catalog.all(), [&](const Profile& other) {
+    return other.resources[Value::count] == count_resource && node.annotations.contains(other.inventory.annotation);
+  });
+}
+
+Cards from_labels(const NodeFacts& node, const Profile& profile, const Catalog& catalog) {
   const auto& names = profile.inventory.labels;
   const auto number = [&](const std::string& label) { return parse_digits(node.labels.value(label)).value_or(0); };
   Cards cards;
@@ -40,7 +47,10 @@ Cards from_labels(const NodeFacts& node, const Profile& profile) {
     const auto memory = number(names.memory);
     card.memory_mib = memory >= bytes_per_mib ? memory / bytes_per_mib : memory;
     const auto labelled = (Amount(number(names.count)) * std::max<std::int64_t>(number(names.replicas), 1)).value();
-    append_copies(cards, card, labelled > 0 ? labelled : offered, node.name + "-");
+    // On a node with several models, the labels count only one of them.
+    const bool labels_suffice = labelled > 0 && has_register(node, profile.resources[Value::count], catalog);
+    append_copies(cards, card, labels_suffice ? labelled : std::max(labelled, std::min(offered, most_cards)),
+                  node.name + "-");
     for (auto& listed : cards) listed.identity.healthy = listed.card.index < offered;
   }
   for (const auto& resource : node.allocatable) {
@@ -69,10 +79,10 @@ Cards from_capacity(const NodeFacts& node, const Profile& profile, const std::st
   return cards;
 }
 
-Cards read_source(const NodeFacts& node, const Profile& profile) {
+Cards read_source(const NodeFacts& node, const Profile& profile, const Catalog& catalog) {
   const auto& source = profile.inventory;
   const auto id_prefix = [&] { return node.name + "-" + source.id_infix + (source.id_infix.empty() ? "" : "-"); };
-  if (source.format == Format::labels) return from_labels(node, profile);
+  if (source.format == Format::labels) return from_labels(node, profile, catalog);
   if (source.format == Format::capacity) return from_capacity(node, profile, id_prefix());
 
   const auto text = node.annotations.value(source.annotation);
@@ -151,7 +161,7 @@ Node read_cards(NodeFacts facts, const Catalog& catalog) {
     const auto draws_on_it = [&](const Profile* user) { return includes(user->cards_from, profile.name); };
     if (!profile.enabled && std::ranges::none_of(catalog.enabled(), draws_on_it)) continue;
     try {
-      auto cards = read_source(facts, profile);
+      auto cards = read_source(facts, profile, catalog);
       if (!cards.empty()) sources[profile.name] = make_stock(std::move(cards), partitioning(facts, profile));
     } catch (const std::runtime_error& error) {
       const auto& where = profile.inventory.annotation.empty() ? profile.name : profile.inventory.annotation;

@@ -41,7 +41,8 @@ Portion portion(const Ask& ask, const Card& card, const Profile& profile) {
   const auto memory_mib = wanted_mib(ask, card, profile);
   if (!card.sizes.empty()) return slice_for(ask, card, memory_mib);
   const bool fits = (card.memory_mib == 0 || memory_mib <= usable_mib(card, profile)) && ask.cores <= card.cores;
-  return {memory_mib, ask.cores, fits ? 1 : 0};
+  // With no table of slices, a width could be the whole card.
+  return {memory_mib, ask.slice_width > 0 ? card.cores : ask.cores, fits ? 1 : 0};
 }
 
 bool needs_card_size(const Ask& ask, const Profile& profile) {

@@ -5,21 +5,21 @@
 namespace gpugate::devices {
 namespace {
 
-std::optional<std::vector<std::string>> read_list(const StringMap& annotations, const std::vector<std::string>& keys,
-                                                  bool literal) {
-  std::optional<std::vector<std::string>> list;
+std::optional<std::set<std::string>> read_list(const StringMap& annotations, const std::vector<std::string>& keys,
+                                               bool literal) {
+  std::optional<std::set<std::string>> list;
   for (const auto& key : keys) {
     const auto* text = annotations.find(key);
     if (text == nullptr || (!literal && trim(*text).empty())) continue;
     if (!list) list.emplace();
     for (const auto piece : split(*text, ',')) {
-      if (literal || !trim(piece).empty()) list->emplace_back(literal ? piece : trim(piece));
+      if (literal || !trim(piece).empty()) list->emplace(literal ? piece : trim(piece));
     }
   }
   return list;
 }
 
-bool names_model(const std::vector<std::string>& parts, const std::string& model) {
+bool names_model(const std::set<std::string>& parts, const std::string& model) {
   return std::ranges::any_of(parts, [&](const std::string& part) { return contains_ignoring_case(model, part); });
 }
 
@@ -36,19 +36,27 @@ Selection::Selection(const StringMap& annotations, const SelectorKeys& keys)
   if (const auto* mode = annotations.find(keys.mode)) mode_ = *mode;
 }
 
+bool Selection::accepts_model(const std::string& model) const {
+  if (!types_ && !no_types_) return true;
+  const auto [judged, is_new] = judged_models_.try_emplace(model);
+  if (is_new)
+    judged->second = (!types_ || names_model(*types_, model)) && !(no_types_ && names_model(*no_types_, model));
+  return judged->second;
+}
+
 bool Selection::accepts(const Card& card) const {
-  if (types_ && !names_model(*types_, card.model)) return false;
-  if (no_types_ && names_model(*no_types_, card.model)) return false;
+  if (!accepts_model(card.model)) return false;
   if (!mode_ || card.mode.empty()) return true;
   return exact_mode_ ? *mode_ == card.mode : mode_->find(card.mode) != std::string::npos;
 }
 
 bool Selection::accepts_id(const std::string& id) const {
-  return (!uuids_ || includes(*uuids_, id)) && !(no_uuids_ && includes(*no_uuids_, id));
+  return (!uuids_ || uuids_->contains(id)) && !(no_uuids_ && no_uuids_->contains(id));
 }
 
 std::vector<std::string> Selection::named_ids() const {
-  auto ids = uuids_.value_or(std::vector<std::string>{});
+  std::vector<std::string> ids;
+  if (uuids_) ids.assign(uuids_->begin(), uuids_->end());
   if (no_uuids_) ids.insert(ids.end(), no_uuids_->begin(), no_uuids_->end());
   return ids;
 }

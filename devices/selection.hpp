@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "devices/profile.hpp"
 
@@ -21,8 +22,12 @@ class Selection {
   [[nodiscard]] bool numa_bind() const { return numa_bind_; }
 
  private:
-  using List = std::optional<std::vector<std::string>>;  // empty: the annotation sets no limit
+  using List = std::optional<std::set<std::string>>;  // empty: the annotation sets no limit
 
+  [[nodiscard]] bool accepts_model(const std::string& model) const;
+
+  // The lists can be long and the models are few. This makes a Selection one thread's at a time.
+  mutable std::map<std::string, bool> judged_models_;
   List types_, no_types_, uuids_, no_uuids_;
   std::optional<std::string> mode_;
   bool exact_mode_ = false;

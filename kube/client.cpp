@@ -26,7 +26,6 @@ namespace ssl = asio::ssl;
 using asio::use_awaitable;
 using std::chrono::seconds;
 
-constexpr std::size_t largest_body = std::size_t{256} << 20U;
 constexpr std::size_t read_size = std::size_t{64} << 10U;
 constexpr std::size_t most_idle_connections = 8;
 constexpr seconds longest_idle(60);
@@ -100,10 +99,11 @@ class Client::Transport {
       } catch (const std::runtime_error& error) {
         const auto* io = dynamic_cast<const boost::system::system_error*>(&error);
         response = {};
+        response.too_large = io != nullptr && io->code() == http::error::body_limit;
         response.body =
             fmt::format("{}:{}: {}", access_.host, access_.port, io != nullptr ? io->code().message() : error.what());
         idle_.clear();
-        if (!reused || answered || (io != nullptr && io->code() == beast::error::timeout)) break;
+        if (!reused || answered || response.too_large || (io != nullptr && io->code() == beast::error::timeout)) break;
       }
     }
     co_return response;
@@ -164,12 +164,12 @@ class Client::Transport {
 
     http::response_parser<http::string_body> parser;
     parser.header_limit(read_size);
-    parser.body_limit(on_line != nullptr ? std::numeric_limits<std::uint64_t>::max() : largest_body);
+    parser.body_limit(on_line != nullptr ? std::numeric_limits<std::uint64_t>::max() : request.largest_answer);
     auto& message = parser.get();
     bool wanted = true;
     while (wanted && !parser.is_done()) {
       const auto had = message.body().size();
-      if (had > largest_body) throw std::runtime_error("a line of more than 256 MiB");
+      if (had > request.largest_answer) throw boost::system::system_error(http::error::body_limit);
       stream.next_layer().expires_after(request.patience);
       co_await http::async_read_some(stream, connection->buffer, parser, use_awaitable);
       answered = true;

@@ -12,7 +12,8 @@ struct Request {
   std::string path;
   std::string body{};
   std::string content_type = "application/json";
-  std::chrono::seconds patience{30};  // for each read and write
+  std::chrono::seconds patience{30};                    // for each read and write
+  std::size_t largest_answer = std::size_t{32} << 20U;  // or line of a stream
 };
 
 struct Response {
@@ -20,6 +21,7 @@ struct Response {
   std::string body;
   std::vector<std::string> warnings;
   std::chrono::seconds retry_after{0};
+  bool too_large = false;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   /// One line on what went wrong.

@@ -14,7 +14,8 @@ using std::chrono::seconds;
 
 /// As deep as the API server allows. One odd object that anyone can create must not stop a list.
 constexpr SieveLimits api_limits{.depth = 10'100, .kept_values = 100'000'000};
-constexpr int page_size = 500;
+constexpr int largest_page = 500;
+constexpr std::size_t small_page_bytes = std::size_t{8} << 20U;
 constexpr milliseconds first_back_off(100);
 constexpr milliseconds longest_back_off(5000);
 constexpr seconds look_again(10);
@@ -46,9 +47,15 @@ json::value parse_response(const Response& response, const Sieve& sieve) {
 Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {
   const Sieve sieve{"", {{"metadata"}, {"items", collection.sieve.members}}};
   std::string next;
-  for (;;) {
+  for (int page_size = largest_page;;) {
     const auto query = fmt::format("limit={}{}{}", page_size, next.empty() ? "" : "&continue=", url_encode(next));
     const auto response = co_await client.get(url(collection, query));
+    // Anyone can create objects of a megabyte each. They must not stop the list, or fill our memory.
+    if (response.too_large && page_size > 1) {
+      page_size = std::max(page_size / 8, 1);
+      continue;
+    }
+    if (response.body.size() < small_page_bytes) page_size = std::min(page_size * 2, largest_page);
     // Waiting keeps the pages that were already read.
     if (response.status == 429 && !next.empty()) {
       co_await pause(std::max(response.retry_after, seconds(1)));
@@ -74,13 +81,7 @@ Task<> Watch::run(Client& client, Log log) {
       was_cut = true;
       co_await follow(client);
     } catch (const ApiError& error) {
-      const bool not_served = collection_.optional && (error.status() == 404 || error.status() == 403);
-      if (!not_served || (error.status() == 403 && !synced())) {
-        log.warn("watch interrupted", {{"resource", name_}, {"error", error.what()}});
-      }
-      if (not_served) count_as_empty();
-      must_list_ |= error.status() == 410 || not_served;
-      wait = std::max<SteadyClock::duration>(wait, not_served ? look_again : error.retry_after());
+      wait = std::max<SteadyClock::duration>(wait, take_refusal(error, log));
     } catch (const std::runtime_error& error) {
       log.error("watch unreadable", {{"resource", name_}, {"error", error.what()}});
       must_list_ = true;
@@ -91,11 +92,18 @@ Task<> Watch::run(Client& client, Log log) {
   }
 }
 
-void Watch::count_as_empty() {
+seconds Watch::take_refusal(const ApiError& error, const Log& log) {
+  const bool not_served = collection_.optional && (error.status() == 404 || error.status() == 403);
+  if (!not_served || (error.status() == 403 && !synced())) {
+    log.warn("watch interrupted", {{"resource", name_}, {"error", error.what()}});
+  }
+  must_list_ |= error.status() == 410 || not_served;
+  if (!not_served) return error.retry_after();
   sink_.begin_list();
   sink_.end_list();
   last_heard_ = SteadyClock::now();
   if (!synced()) ++lists_;
+  return look_again;
 }
 
 Task<> Watch::relist(Client& client) {

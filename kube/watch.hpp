@@ -65,7 +65,8 @@ class Watch {
   Task<> follow(Client& client);
   Task<bool> cluster_went_back(Client& client);
   bool take_event(std::string_view line, const Sieve& sieve);
-  void count_as_empty();
+  /// Returns the least time to wait before trying again.
+  std::chrono::seconds take_refusal(const ApiError& error, const Log& log);
 
   std::string name_;
   Collection collection_;

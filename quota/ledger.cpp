@@ -5,8 +5,10 @@ namespace {
 
 using Kind = Verdict::Kind;
 
-/// A pod that gains a deadline is reserved a second time, for its new scope.
-std::string key_of(const Holder& reservation) { return reservation.uid + (reservation.scope.terminating ? "+" : ""); }
+/// A pod that gains a deadline is reserved again, for its new scope. Each attempt at that has an owner of its own.
+std::string key_of(const Holder& reservation) {
+  return reservation.uid + (reservation.scope.terminating ? "+" + reservation.owner : "");
+}
 
 bool fulfils(const LivePod* pod, const Holder& reservation) {
   return pod != nullptr && pod->holder.uid == reservation.uid &&
@@ -83,6 +85,11 @@ Sightings::OwnerRecord Sightings::record_of(const std::string& owner, const Ledg
 /// As in a slow start, each of its pods that appears earns it room for another.
 Kind Sightings::may_reserve(const Claim& claim, const Ledger& ledger, Time now) const {
   if (ledger.reservations.size() >= ledger_capacity) return Kind::waiting;
+  // Creating a name that is taken costs no quota, so nothing else would stop it from filling the ledger.
+  const auto is_unseen_namesake = [&](const Holder& other) {
+    return other.name == claim.holder.name && !of(other, now).appeared;
+  };
+  if (std::ranges::count_if(ledger.reservations, is_unseen_namesake) >= name_allowance) return Kind::held_back;
   if (claim.holder.owner.empty() || claim.forced) return Kind::admitted;
   const auto record = record_of(claim.holder.owner, ledger, now);
   if (record.unseen < owner_allowance + record.appeared) return Kind::admitted;

@@ -19,6 +19,8 @@ struct Timing {
 
 /// Unseen pods that one owner may hold, beyond those of its recent pods that did appear.
 inline constexpr std::size_t owner_allowance = 3;
+/// Unseen pods that may have one name.
+inline constexpr std::ptrdiff_t name_allowance = 16;
 /// This many stay within a ConfigMap's 1 MiB, however long their names.
 inline constexpr std::size_t ledger_capacity = 1200;
 

@@ -154,6 +154,13 @@ def test_a_chunk_over_32_mib_is_refused_too(shared):
         assert read_response(connection)[0] == 413
 
 
+def test_an_endless_chunk_header_is_not_buffered(shared):
+    with shared.tls_socket() as connection:
+        start = head(0).replace(b"Content-Length: 0", b"Transfer-Encoding: chunked")
+        connection.sendall(start + b"1;" + b"a" * 100_000)
+        assert read_response(connection)[0] == 400
+
+
 def test_the_largest_review_that_an_api_server_sends_is_read(shared):
     status, body = shared.request("/validate", padded_review(19 * MIB))
     assert (status, response_in(body)["allowed"]) == (200, True)

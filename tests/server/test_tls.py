@@ -108,6 +108,20 @@ def test_a_broken_pair_leaves_the_last_good_one_serving(serve, cluster, authorit
     wait_for(lambda: served_certificate(server) == new.der(), "the repaired certificate")
 
 
+def test_a_broken_client_ca_does_not_stop_the_pair_from_reloading(serve, cluster, authority, tmp_path):
+    old, new, client = (make_pair(tmp_path, name, authority) for name in ("old", "new", "client"))
+    clients = tmp_path / "clients.crt"
+    clients.write_bytes(authority.certificate.read_bytes())
+    volume = SecretVolume(tmp_path / "secret", old)
+    server = serve(*cluster, *volume.flags, "--client-ca-file", clients, tls=trusting(authority, client))
+
+    clients.write_text("broken")
+    volume.update(new)
+
+    wait_for(lambda: served_certificate(server) == new.der(), "the new certificate")
+    assert server.metric(ERRORS) >= 1
+
+
 def test_a_broken_pair_at_start_is_an_error(cluster, authority, tmp_path):
     other = make_pair(tmp_path, "other", authority)
     files = ("--tls-cert-file", other.certificate, "--tls-private-key-file", authority.key)

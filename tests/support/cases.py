@@ -130,7 +130,10 @@ def _workload(
 
 def _gang(tasks: list[Object], name: str, **spec: Any) -> Object:
     pods = [(build(task["of"], f"task-{index}"), task["replicas"]) for index, task in enumerate(tasks)]
-    return objects.volcano_job(name, pods, **spec)
+    job = objects.volcano_job(name, pods, **spec)
+    for task, built in zip(tasks, job["spec"]["tasks"], strict=True):
+        built.update({key: value for key, value in task.items() if key != "of"})
+    return job
 
 
 # These take a name, and the others are given one.

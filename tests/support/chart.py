@@ -108,9 +108,14 @@ class Release:
         eventually(reaches_both, "the API server to call both webhooks")
         self.balancer.drop_connections()
 
+    def cut_off(self) -> None:
+        """Takes the replicas out of the Service. With no connection open they stop at once."""
+        self.balancer.endpoints, self.balancer.ready = [], []
+        self.balancer.drop_connections()
+
     def stop_replicas(self) -> None:
         """Fails if one crashed or printed a sanitizer report."""
-        self.balancer.endpoints = []
+        self.cut_off()
         self.replicas = []
         self._started.close()
 

@@ -104,6 +104,24 @@ TEST_CASE_METHOD(Replica, "an owner whose pods do not appear waits, and is then 
   CHECK(ask(fourth) == admitted);
 }
 
+TEST_CASE_METHOD(Replica, "creates of a name that is taken cannot fill the ledger") {
+  for (int i = 0; i < 16; ++i) CHECK(ask(holder(std::to_string(i), "taken", 100)) == admitted);
+  CHECK(ask(holder("16", "taken", 100)) == held_back);
+  CHECK(ask(holder("17", "other", 900)) == admitted);
+}
+
+TEST_CASE_METHOD(Replica, "a retried move to another scope outlives the first attempt's reservation") {
+  auto pod = holder("1", "a", 600, "first attempt");
+  pod.scope.terminating = true;
+  ask(pod);
+  now += 60s;
+  find_nothing();
+  pod.owner = "second attempt";
+  ask(pod);
+  round();
+  CHECK(ledger.reservations == std::vector{pod});
+}
+
 TEST_CASE_METHOD(Replica, "a pod that gains a deadline is reserved in its new scope until it is seen there") {
   quotas.front().scopes = {{"Terminating", devices::Requirement::Operator::exists, {}}};
   book.put({holder("1", "a", 600), 1});

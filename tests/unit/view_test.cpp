@@ -45,6 +45,10 @@ TEST_CASE_METHOD(Watched, "a pending pod follows the dearest node, and a bound o
   CHECK(used() == 8000);
   node("large", 80000);
   CHECK(used() == 40000);
+  view.erase(Kind::node, test::yaml("metadata: {name: large}").root());
+  CHECK(used() == 40000);
+  pod();
+  CHECK(used() == 40000);
   pod("nodeName: small");
   CHECK(used() == 8000);
   view.erase(Kind::node, test::yaml("metadata: {name: small}").root());

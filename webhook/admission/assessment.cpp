@@ -100,7 +100,8 @@ std::string need_for_size(const Pod& pod, const devices::Demand& demand, const T
 }
 
 void judge_fit(const Pod& pod, const Quote& quote, const World& world, Decision& decision) {
-  if (quote.price.fit == Fit::never) {
+  // The nodes that a stock pod can use are not all known.
+  if (quote.price.fit == Fit::never && quote.demand.managed) {
     auto message = never_fits_message(quote);
     if (world.settings->never_fits == Mode::enforce) {
       decision.refuse(Reason::never_fits, std::move(message));
@@ -135,13 +136,18 @@ void judge_queue(const Pod& pod, const Quote& quote, const World& world, Decisio
 }  // namespace
 
 quota::Holder Assessment::holder(const Pod& pod) const {
-  quota::Holder holder{pod.uid, pod.name, pod.owner, quota::scope_facts(pod), {}};
+  // Kubernetes puts no limit on an owner reference, and the ledger must have one.
+  constexpr std::size_t uid_size = 36;
+  auto owner = pod.owner.size() <= uid_size ? pod.owner : std::to_string(StringHash{}(pod.owner));
+  quota::Holder holder{pod.uid, pod.name, std::move(owner), quota::scope_facts(pod), {}};
   for (const auto& quote : quotes) holder.bill.push_back({quote.demand.profile->quota_of, quote.price.charge});
   return holder;
 }
 
 Assessment assess(const Pod& pod, const World& world, devices::Stage stage, Hints hints) {
-  const auto setting = world.setting_of(pod);
+  auto setting = world.setting_of(pod);
+  // Its scheduler is settled by now, and labels that can still be edited must not change its price.
+  if (stage == devices::Stage::final) setting.routable = false;
   auto reading = devices::read_demand(pod, setting, stage);
   if (!reading.fault) reading.fault = devices::stray_share_count(pod, reading, *setting.catalog);
   if (!reading.fault) reading.fault = unequal_request(pod, *setting.catalog);

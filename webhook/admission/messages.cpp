@@ -185,7 +185,8 @@ std::string queue_message(const quota::QueueExcess& excess, const Quote& quote) 
 }
 
 std::string held_back_message() {
-  return "held back: earlier pods of this owner were admitted but never appeared, so another admission check is "
+  return "held back: earlier pods of this owner or name were admitted but never appeared, so another admission check "
+         "is "
          "probably refusing them\nThe owner's earlier events say which. It may retry once their reservations expire.";
 }
 

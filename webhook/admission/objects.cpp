@@ -48,7 +48,8 @@ void read_containers(const Field& list, devices::Role role, const devices::Catal
     for (const auto& variable : item["env"].items()) {
       container.has_env = true;
       const auto name = variable["name"].text();
-      if (includes(catalog.env_names(), name)) container.env.add(name, variable["value"].scalar());
+      if (!includes(catalog.env_names(), name)) continue;
+      container.env.add(name, variable["valueFrom"].present() ? "(set at run time)" : variable["value"].scalar());
     }
   }
 }

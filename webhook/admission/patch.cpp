@@ -109,7 +109,7 @@ std::string unescaped(std::string_view token) {
 
 std::string render_patch(const devices::Pod& pod, const devices::Edits& edits) {
   PatchWriter writer(pod);
-  for (const auto& edit : edits.list()) writer.write(edit);
+  edits.for_each([&](const Edit& edit) { writer.write(edit); });
   return std::move(writer).finish();
 }
 

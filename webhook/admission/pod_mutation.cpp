@@ -40,7 +40,7 @@ void hide_devices(const Pod& pod, const World& world, Assessment& assessment) {
   const auto has_gpu = [&](std::size_t container) {
     if (assessment.quotes.empty()) return false;
     const auto& asks = assessment.quotes.front().demand.asks;
-    return std::ranges::find(asks, container, &devices::Ask::container) != asks.end();
+    return std::ranges::binary_search(asks, container, {}, &devices::Ask::container);
   };
   std::vector<std::string_view> done;
   for (const auto* profile : world.settings->catalog.enabled()) {

@@ -74,7 +74,8 @@ void validate_pod_update(const Pod& pod, const Pod& old, const Request& request,
 
   const auto& tenant = world.tenant(pod.name_space);
   quota::Claim claim{assessment.holder(pod), quota::scope_facts(old)};
-  claim.holder.owner.clear();
+  // A retried update must not ride on the reservation of an earlier one, which may be about to expire.
+  claim.holder.owner = request.uid;
   // It moves with the charge that it has, which may be from a node that is gone.
   if (const auto* live = tenant.book.find(pod.name); live != nullptr && live->holder.uid == pod.uid) {
     claim.holder.bill = live->holder.bill;

@@ -23,8 +23,9 @@ Sieve metadata() {
 }
 
 Members pod_spec() {
-  const auto container = keys({"name", "resources", "restartPolicy"}) +
-                         Members{{"env", keys({"name", "value"})}, {"securityContext", keys({"privileged"})}};
+  const auto container =
+      keys({"name", "resources", "restartPolicy"}) +
+      Members{{"env", keys({"name", "value", "valueFrom"})}, {"securityContext", keys({"privileged"})}};
   return Members{{"containers", container}, {"initContainers", container}} +
          keys({"schedulerName", "nodeName", "nodeSelector", "affinity", "tolerations", "runtimeClassName",
                "priorityClassName", "activeDeadlineSeconds", "resources"});
@@ -35,7 +36,7 @@ Members workload_spec() {
   const auto job = keys({"parallelism", "completions", "suspend"}) + Members{pod_template};
   return job + keys({"replicas", "strategy", "minAvailable", "queue"}) +
          Members{{"jobTemplate", {metadata(), {"spec", job}}},
-                 {"tasks", keys({"name", "replicas"}) + Members{pod_template}}};
+                 {"tasks", keys({"name", "replicas", "minAvailable"}) + Members{pod_template}}};
 }
 
 }  // namespace

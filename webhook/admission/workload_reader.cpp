@@ -17,15 +17,17 @@ devices::Pod read_template(const Field& parent, const devices::Catalog& catalog)
 
 void read_volcano_job(const Field& spec, const devices::Catalog& catalog, Workload& workload) {
   std::int64_t pods = 0;
+  std::int64_t default_gang = 0;
   for (const auto& item : spec["tasks"].items()) {
     auto& task = workload.tasks.emplace_back(
         Workload::Task{item["name"].scalar(), read_template(item, catalog), read_count(item["replicas"], 0)});
     if (task.pod.scheduler.empty()) task.pod.scheduler = spec["schedulerName"].scalar();
     if (task.pod.scheduler.empty()) task.pod.scheduler = "volcano";
     pods += task.replicas;
+    default_gang += read_count(item["minAvailable"], task.replicas);
   }
   const auto gang = read_count(spec["minAvailable"], 0);
-  workload.gang = gang > 0 ? std::min(gang, pods) : pods;
+  workload.gang = std::min(gang > 0 ? gang : default_gang, pods);
   workload.queue = spec["queue"].present() ? spec["queue"].scalar() : "default";
 }
 

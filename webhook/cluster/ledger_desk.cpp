@@ -127,7 +127,8 @@ Task<SteadyClock::duration> LedgerDesk::round() {
   SteadyClock::duration rest = changes && tickets.size() > 1 ? gathering_time : milliseconds(0);
   for (std::size_t i = 0; i < tickets.size(); ++i) {
     if (decided.verdicts[i].kind == Verdict::Kind::waiting) {
-      rest = while_owners_wait;
+      // A round costs more as the ledger grows, and other namespaces share this thread.
+      rest = while_owners_wait + milliseconds(before.reservations.size() / 8);
     } else {
       answer(tickets[i], std::move(decided.verdicts[i]));
     }
@@ -187,12 +188,16 @@ Task<> LedgerDesk::look_up(std::vector<quota::Holder> reservations) {
   reservations.resize(std::min(reservations.size(), most_lookups_in_a_round));
   for (const auto& reservation : reservations) {
     const auto asked = view.now().steady;
+    // No pod has such a name, and the API server would take it for another path.
+    if (kube::url_encode(reservation.name) != reservation.name) {
+      sightings_.looked_up(reservation, nullptr, asked);
+      continue;
+    }
     kube::Request request{"GET", info(Kind::pod).path(name_space_) + "/" + kube::url_encode(reservation.name)};
     request.patience = request_patience;
     const auto response = co_await office_->client->send(request);
     std::optional<quota::LivePod> found;
-    // A 400 is for a name that no pod can have.
-    if (response.status != 404 && response.status != 400) {
+    if (response.status != 404) {
       const auto object = kube::parse_response(response, admission::object_sieve());
       found = view.pods().appraise(admission::read_pod(Field(object), view.world().settings->catalog),
                                    view.now().unix_time);

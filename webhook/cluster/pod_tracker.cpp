@@ -28,6 +28,10 @@ bool is_final(const devices::Demand& demand, const devices::Price& price) {
   return !demand.nodes.node_name.empty() && price.fit != devices::Price::Fit::no_cards && price.sized;
 }
 
+bool is_dearest_candidate(const devices::Demand& demand, const devices::Price& price) {
+  return demand.nodes.node_name.empty() && price.sized;
+}
+
 quota::Bill larger_of(quota::Bill bill, const quota::Bill& other) {
   for (const auto& line : other) {
     const auto same = std::ranges::find(bill, line.family, &quota::BillLine::family);
@@ -67,6 +71,11 @@ std::optional<PodTracker::Appraisal> PodTracker::look_at(const Pod& pod) const {
   } else if (known != nullptr && known->unsettled.empty()) {
     live.holder.bill = before->holder.bill;
   } else if (!std::ranges::all_of(quotes, [](const auto& quote) { return is_final(quote.demand, quote.price); })) {
+    record.may_only_rise = is_dearest_candidate(quotes.front().demand, quotes.front().price);
+    if (known != nullptr && known->may_only_rise && pod.nodes.node_name.empty()) {
+      record.may_only_rise = true;
+      live.holder.bill = larger_of(before->holder.bill, live.holder.bill);
+    }
     for (auto& quote : quotes) record.unsettled.push_back(std::move(quote.demand));
   }
   return appraisal;
@@ -115,15 +124,19 @@ void PodTracker::erase(const std::string& key) {
 
 void PodTracker::reprice() {
   std::erase_if(unsettled_, [&](const std::string& key) {
-    auto& demands = records_.at(key).unsettled;
+    auto& record = records_.at(key);
+    auto& demands = record.unsettled;
     auto live = *booked(key);
+    const auto floor = record.may_only_rise ? live.holder.bill : quota::Bill();
     live.holder.bill.clear();
     bool settled = true;
     for (const auto& demand : demands) {
       const auto fresh = price(demand, world_->inventory);
       live.holder.bill.push_back({demand.profile->quota_of, fresh.charge});
       settled &= is_final(demand, fresh);
+      record.may_only_rise |= is_dearest_candidate(demand, fresh);
     }
+    live.holder.bill = larger_of(std::move(live.holder.bill), floor);
     world_->tenants.find(namespace_in(key))->second.book.put(std::move(live));
     if (settled) demands = std::vector<devices::Demand>();
     return settled;

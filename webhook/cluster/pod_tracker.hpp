@@ -32,6 +32,7 @@ class PodTracker {
     devices::Seating seating;
     std::vector<devices::Demand> unsettled;  // empty once the price is final
     std::size_t sizing = 0;                  // a hash of its frozen annotations
+    bool may_only_rise = false;              // until it is bound, since a node that has gone may come back
     bool tampered = false;                   // they have changed, so the charge may only rise
   };
   struct Appraisal {

@@ -11,7 +11,8 @@ namespace {
 
 /// Native quota admission writes the same status, and too many writes would make it lose its own races.
 constexpr std::chrono::milliseconds interval(700);
-constexpr std::chrono::seconds after_error(5);
+constexpr std::chrono::seconds after_failure(5);
+constexpr std::chrono::seconds before_repeating(5);
 
 /// The API server rewrites 1000 as 1k.
 bool same_amount(std::string_view a, std::string_view b) {
@@ -20,41 +21,60 @@ bool same_amount(std::string_view a, std::string_view b) {
   return first && second && first->value == second->value;
 }
 
-std::vector<kube::Request> due_patches(const admission::World& world) {
-  std::vector<kube::Request> patches;
+struct Update {
+  std::string path;
+  std::string version;
+  json::object used;
+  bool fills_a_gap = false;
+};
+
+std::vector<Update> due_updates(const admission::World& world) {
+  std::vector<Update> updates;
   for (const auto& [name_space, tenant] : world.tenants) {
     for (const auto& quota : tenant.quotas) {
-      json::object used;
+      Update update;
       for (const auto& limit : quota.limits) {
         const auto shown = limit.shown(tenant.book.used(quota, limit));
-        if (!same_amount(shown, quota.used.value(limit.key))) used[limit.key] = shown;
+        if (!same_amount(shown, quota.used.value(limit.key))) update.used[limit.key] = shown;
+        update.fills_a_gap |= !quota.used.contains(limit.key);
       }
-      if (used.empty()) continue;
-      // With the version, a replica that lags cannot overwrite what one ahead of it wrote.
-      json::object patch;
-      patch["metadata"].emplace_object()["resourceVersion"] = quota.version;
-      patch["status"].emplace_object()["used"] = std::move(used);
-      patches.push_back({"PATCH",
-                         fmt::format("{}/{}/status", info(Kind::quota).path(name_space), kube::url_encode(quota.name)),
-                         json::serialize(patch), "application/merge-patch+json"});
+      if (update.used.empty()) continue;
+      update.path = fmt::format("{}/{}/status", info(Kind::quota).path(name_space), kube::url_encode(quota.name));
+      update.version = quota.version;
+      updates.push_back(std::move(update));
     }
   }
-  return patches;
+  return updates;
+}
+
+/// With the version, a replica that lags cannot overwrite what one ahead of it wrote.
+kube::Request patch_for(const Update& update) {
+  json::object patch;
+  patch["metadata"].emplace_object()["resourceVersion"] = update.version;
+  patch["status"].emplace_object()["used"] = update.used;
+  return {"PATCH", update.path, json::serialize(patch), "application/merge-patch+json"};
 }
 
 }  // namespace
 
 Task<> publish_usage(kube::Client& client, const View& view, Log log) {
+  // Replicas that have known different nodes can disagree for a long time. They must not fight over it.
+  ByName<std::pair<json::object, SteadyClock::time_point>> said;
   for (;;) {
+    std::erase_if(said, [](const auto& entry) { return SteadyClock::now() - entry.second.second > before_repeating; });
     std::string trouble;
-    const auto patches = due_patches(view.world());
-    for (const auto& patch : patches) {
+    const auto updates = due_updates(view.world());
+    for (const auto& update : updates) {
+      const auto* last = lookup(said, update.path);
+      if (last != nullptr && last->first == update.used && !update.fills_a_gap) continue;
+      const auto patch = patch_for(update);
       const auto response = co_await client.send(patch);
+      if (response.ok()) said[update.path] = {update.used, SteadyClock::now()};
       if (!response.ok() && response.status != 409 && response.status != 404) trouble = response.trouble();
       if (response.status == 0 || response.status == 429) break;
     }
     if (!trouble.empty()) log.warn("usage not published", {{"error", trouble}});
-    const auto rest = trouble.empty() ? jittered(interval) : jittered(after_error);
+    const auto rest = trouble.empty() ? jittered(interval) : jittered(after_failure);
     co_await pause(rest);
   }
 }

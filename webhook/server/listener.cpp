@@ -197,7 +197,8 @@ class Listener::Engine {
   template <class Stream>
   Task<> converse(Stream& stream) {
     auto& timer = beast::get_lowest_layer(stream);
-    beast::flat_buffer buffer;
+    // Bounded, since the parser puts no limit on a chunk's header or on trailers.
+    beast::flat_buffer buffer(2 * read_size);
     std::string wire;
     for (bool keep_alive = true; keep_alive;) {
       if (buffer.size() == 0) {
@@ -254,6 +255,7 @@ class Listener::Engine {
 
   /// Closing with input unread would reset the connection, and the client might never see the answer.
   static Task<> discard_input(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
+    buffer.clear();
     ErrorCode error;
     static_cast<void>(stream.socket().shutdown(tcp::socket::shutdown_send, error));
     stream.expires_after(std::chrono::seconds(1));
