@@ -65,7 +65,7 @@ def case(request, api, release, stage):
     release.start_replica()
     release.await_admission()
     yield case
-    release.balancer.endpoints = []
+    release.cut_off()
     release.replicas[0].stop()
     for each in (*case.cluster, *(step.subject for step in case.steps)):
         if each["kind"] == "Namespace":
