@@ -27,8 +27,6 @@ _REPLICAS = 2
 _REPLICA_LABEL = "example.com/replica"
 _BUSY = large_cluster.namespace_name(0)
 _UNLIMITED = "warm-up"
-# How many creates share a ledger write depends on timing, so two equal cases differ by about this much.
-_LEDGER_NOISE = 1.1
 
 _serials = itertools.count()
 
@@ -167,7 +165,7 @@ def _ledger_row(held: int, busy: Sequence[_Burst], empty: Sequence[_Burst]) -> R
     written, baseline = (statistics.median(burst.ledger_bytes_each for burst in bursts) for bursts in (busy, empty))
     return Row(
         f"Ledger bytes written for each create, beside {held:,} GPU pods",
-        f"no more than in an empty namespace, with {_LEDGER_NOISE - 1:.0%} allowed for noise",
+        "no more than in an empty namespace",
         f"{written:,.0f} against {baseline:,.0f}, {written / baseline:.2f}x",
-        written <= _LEDGER_NOISE * baseline,
+        written <= baseline,
     )

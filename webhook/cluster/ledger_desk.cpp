@@ -17,8 +17,7 @@ constexpr seconds request_patience(5);
 constexpr milliseconds after_conflict(8);
 constexpr milliseconds after_error(250);
 constexpr milliseconds while_owners_wait(10);
-/// Under a burst, a short pause lets the next write carry more, and the API server do less.
-constexpr milliseconds gathering_time(2);
+constexpr milliseconds longest_gathering(50);
 constexpr std::size_t most_lookups_in_a_round = 32;
 
 bool lost_the_race(const kube::Response& response) { return response.status == 409 || response.status == 404; }
@@ -120,11 +119,15 @@ Task<SteadyClock::duration> LedgerDesk::round() {
 
   const bool changes = stored.state == State::missing ? !decided.ledger.reservations.empty()
                                                       : stored.state == State::damaged || decided.ledger != before;
+  SteadyClock::duration rest{};
   if (changes) {
+    const auto started = SteadyClock::now();
     const bool written = co_await store(decided.ledger, stored.version);
     if (!written) co_return jittered(after_conflict);
+    // Under a burst, resting as long as the write took gives other replicas their turn, and the next write more to
+    // carry.
+    if (tickets.size() > 1) rest = std::min<SteadyClock::duration>(SteadyClock::now() - started, longest_gathering);
   }
-  SteadyClock::duration rest = changes && tickets.size() > 1 ? gathering_time : milliseconds(0);
   for (std::size_t i = 0; i < tickets.size(); ++i) {
     if (decided.verdicts[i].kind == Verdict::Kind::waiting) {
       // A round costs more as the ledger grows, and other namespaces share this thread.
