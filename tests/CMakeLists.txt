@@ -22,6 +22,9 @@ target_link_libraries(fuzz_sources PRIVATE cli)
 target_compile_options(fuzz_sources PRIVATE -O0)
 set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
 
+# clang-tidy looks for its settings above the unity file, which is in the build folder.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -1,13 +1,16 @@
 """Every kind of kubeconfig credential, and servers that must not be trusted."""
 
 import base64
+import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 from support import binary, chart
 from support.api import eventually
 from support.control_plane import make_certificate, write_kubeconfig
 from support.proxy import Answer
+from support.server import Server
 
 ACCOUNT = f"system:serviceaccount:{chart.NAMESPACE}:{chart.NAME}"
 UNAUTHORIZED = Answer(401, b'{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Unauthorized","code":401}')
@@ -55,6 +58,27 @@ def test_a_replica_works_with(control_plane, release, tenant, users, tmp_path, k
 
     assert tenant.try_create(1000).ok
     assert "exceeded quota" in tenant.try_create(1).message
+
+
+def test_a_replica_works_with_the_service_account_of_its_pod(control_plane, release, tenant, tmp_path):
+    # Mounts that only this process sees put the files where a kubelet would.
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "true"], capture_output=True, check=False).returncode != 0:
+        pytest.skip("IN-CLUSTER CREDENTIALS WERE NOT TESTED: that needs a user namespace")
+    tenant.limit(1000)
+    release.install()
+    account = tmp_path / "run/secrets/kubernetes.io/serviceaccount"
+    account.mkdir(parents=True)
+    (account / "token").write_text(release.token)
+    (account / "namespace").write_text(chart.NAMESPACE)
+    (account / "ca.crt").write_bytes(control_plane.ca_file.read_bytes())
+    launcher = [*private, "sh", "-c", 'mount --bind "$0" /var/run && exec "$@"', str(tmp_path / "run")]
+    address = urlsplit(control_plane.url)
+    env = {"KUBERNETES_SERVICE_HOST": address.hostname, "KUBERNETES_SERVICE_PORT": str(address.port)}
+
+    with Server(launcher=launcher, env={**env, "HOME": str(tmp_path)}) as replica:
+        assert replica.validate(tenant.pod(1000))["allowed"]
+        assert [reservation["charge"]["hami"][1] for reservation in tenant.reservations()] == [1000]
 
 
 @pytest.mark.parametrize("kind", ["token file", "exec plugin"])

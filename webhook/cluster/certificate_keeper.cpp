@@ -10,7 +10,7 @@ namespace gpugate::cluster {
 namespace {
 
 constexpr std::string_view format_annotation = "gpugate.io/format";
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t secret_format = 1;
 
 std::string decoded(const Field& field) { return base64_decode(field.text()).value_or(""); }
 
@@ -20,7 +20,7 @@ json::object& member_object(json::object& parent, std::string_view key) {
 
 /// Leaves the rest of the Secret as it is, its version included.
 void encode_keyring(const certs::Keyring& keyring, json::object& secret) {
-  member_object(member_object(secret, "metadata"), "annotations")[format_annotation] = std::to_string(format_version);
+  member_object(member_object(secret, "metadata"), "annotations")[format_annotation] = std::to_string(secret_format);
   auto& data = member_object(secret, "data");
   data["ca.crt"] = base64_encode(keyring.authority.certificate);
   data["ca.key"] = base64_encode(keyring.authority.key);
@@ -115,7 +115,7 @@ Task<certs::Keyring> CertificateKeeper::agree_on_keyring(const std::vector<json:
   auto secret = exists ? kube::parse_response(response) : new_secret(options_.secret_name);
   const auto stored = exists ? decode_keyring(Field(secret)) : last_known_;
   // A later release's Secret is served, but not written.
-  if (parse_digits(Field(secret)["metadata"]["annotations"][format_annotation].text()) > format_version)
+  if (parse_digits(Field(secret)["metadata"]["annotations"][format_annotation].text()) > secret_format)
     co_return stored;
 
   auto keyring = certs::renewed(stored, options_.policy, has_settled(stored, configurations), wall_time());

@@ -10,7 +10,7 @@ namespace gpugate::server {
 namespace {
 
 /// The file's first line, which is empty if it cannot be read.
-std::string first_line(const char* path) {
+std::string line_in(const char* path) {
   std::ifstream file(path);
   std::string line;
   std::getline(file, line);
@@ -19,10 +19,9 @@ std::string first_line(const char* path) {
 
 /// In a container, these paths are its own cgroup's.
 std::optional<std::int64_t> cgroup_cores() {
-  auto limit = first_line("/sys/fs/cgroup/cpu.max");
+  auto limit = line_in("/sys/fs/cgroup/cpu.max");
   if (limit.empty()) {
-    limit =
-        first_line("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") + " " + first_line("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
+    limit = line_in("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") + " " + line_in("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
   }
   const auto parts = split(limit, ' ');
   const auto quota = parse_digits(parts.front());
