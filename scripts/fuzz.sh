@@ -10,6 +10,6 @@ trap 'rm -rf "$corpus"' EXIT
 for target in review quantity node; do
   echo "==> fuzz_$target for $seconds s" >&2
   mkdir "$corpus/$target"
-  "build/fuzz/tests/fuzz_$target" -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_final_stats=1 \
+  "build/fuzz/tests/fuzz_$target" -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
     -artifact_prefix="build/fuzz/$target-" "$corpus/$target" "tests/fuzz/seeds/$target"
 done

@@ -10,7 +10,7 @@ if(GPUGATE_FUZZ)
     # The fuzzer adds to the first folder that it is given, so the seeds come second.
     set(corpus "${CMAKE_CURRENT_BINARY_DIR}/corpus/${name}")
     file(MAKE_DIRECTORY "${corpus}")
-    add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=20000 -max_len=8192 -verbosity=0 -print_final_stats=1
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -runs=20000 -max_len=8192 -verbosity=0 -print_funcs=0 -print_final_stats=1
                                        "${corpus}" "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/${name}")
   endforeach()
   return()
