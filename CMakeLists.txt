@@ -22,7 +22,10 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -fstack-protector-strong)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC raises these inside std::string and std::optional once it has inlined them.
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized $<$<STREQUAL:${GPUGATE_SANITIZE},thread>:-Wno-tsan>)
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  if(GPUGATE_SANITIZE STREQUAL "thread")
+    add_compile_options(-Wno-tsan)
+  endif()
   # A unity build makes every source file look like a header.
   add_compile_options($<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
 endif()
