@@ -44,7 +44,7 @@ cases:
     config: {profiles: {Ascend910A: {overwriteEnv: true}}}
     steps:
       - pod: {}
-        containers: [{env: [{name: ASCEND_VISIBLE_DEVICES, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}]
+        containers: [{env: [{name: ASCEND_VISIBLE_DEVICES, valueFrom: {fieldRef: {apiVersion: v1, fieldPath: metadata.name}}}]}]
         env: {ASCEND_VISIBLE_DEVICES: ["", ""]}  # The second is ours.
 
   a gang defaults to its tasks' minimums:

@@ -7,6 +7,7 @@ from support.api import becomes
 
 def test_pods_too_large_for_one_page_do_not_stop_the_first_list(api, release, tenant):
     tenant.limit(1000)
+    release.up()
     tenant.create(700, "zz-after-them")
     for number in range(6):
         pod = tenant.pod_with({"cpu": 1}, f"large-{number}")
@@ -14,7 +15,9 @@ def test_pods_too_large_for_one_page_do_not_stop_the_first_list(api, release, te
         pod["spec"]["containers"][0]["args"] = ["<" * 1_000_000]
         api.create(pod)
 
-    release.up()
+    release.stop_replicas()
+    release.start_replica()
+    release.await_admission()
 
     assert tenant.would_admit(300)
     assert not tenant.would_admit(301)

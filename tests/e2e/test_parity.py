@@ -105,7 +105,8 @@ def patched_fields(pod):
     return {
         "limits": [numbers(each.get("resources", {}).get("limits", {})) for each in containers],
         "requests": [numbers(each.get("resources", {}).get("requests", {})) for each in containers],
-        "env": [each.get("env", []) for each in containers],
+        # The API server leaves out an empty value.
+        "env": [[{"value": "", **entry} for entry in each.get("env", [])] for each in containers],
         "annotations": pod["metadata"].get("annotations", {}),
         "schedulerName": pod["spec"].get("schedulerName") or "default-scheduler",
         "runtimeClassName": pod["spec"].get("runtimeClassName"),
