@@ -39,7 +39,7 @@ class Service {
 
   void embed(const std::vector<std::string>& paths, std::istream& input, const std::string& own_namespace) {
     load_files(paths, "default", input, view_);
-    malloc_trim(0);
+    static_cast<void>(malloc_trim(0));
     cluster_ = &embedded_.emplace(view_);
     if (tls_.has_certificate()) return;
     auto policy = renewal_policy(*options_, own_namespace);

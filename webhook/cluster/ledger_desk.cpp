@@ -40,7 +40,7 @@ Task<Verdict> LedgerDesk::reserve(quota::Claim claim, SteadyClock::time_point de
   ++callers_;
   co_await ticket->answered.wait_until(deadline);
   --callers_;
-  if (ticket->verdict) co_return std::move(*ticket->verdict);
+  if (auto verdict = std::move(ticket->verdict)) co_return std::move(*verdict);
   // A write that still lands leaves a reservation, which expires.
   std::erase(queue_, ticket);
   Verdict late;
