@@ -12,7 +12,7 @@ namespace {
 
 using namespace gpugate;
 
-Task<server::HttpResponse> allow(std::string_view body) {
+server::HttpResponse allow(std::string_view body) {
   constexpr std::string_view key = R"("uid":")";
   std::string_view uid = "floor";
   if (const auto at = body.find(key); at != std::string_view::npos) {
@@ -24,7 +24,7 @@ Task<server::HttpResponse> allow(std::string_view body) {
       R"({{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{{"uid":"{}","allowed":true}}}})",
       uid);
   response.content_type = "application/json";
-  co_return response;
+  return response;
 }
 
 void serve(const std::vector<std::string>& arguments) {

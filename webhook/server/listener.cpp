@@ -9,72 +9,32 @@
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/status.hpp>
 #include <list>
 #include <thread>
 
 #include "base/text.hpp"
+#include "webhook/server/deadline.hpp"
+#include "webhook/server/intake.hpp"
 
 namespace gpugate::server {
 namespace {
 
-namespace beast = boost::beast;
-namespace http = beast::http;
+namespace http = boost::beast::http;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
-using Parser = http::request_parser<http::string_body>;
 
 constexpr auto awaiting = asio::as_tuple(asio::use_awaitable);
-constexpr std::size_t read_size = std::size_t{16} << 10U;
-
-/// A share of a counter that is given back when it goes out of scope.
-class Lease {
- public:
-  explicit Lease(std::atomic<std::size_t>& total) : total_(&total) {}
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-  Lease(Lease&& other) noexcept : total_(other.total_), held_(std::exchange(other.held_, 0)) {}
-  Lease& operator=(Lease&&) = delete;
-  ~Lease() {
-    if (held_ > 0) *total_ -= held_;
-  }
-
-  /// Returns false, and takes no more, if the total would pass `limit`.
-  bool grow_to(std::size_t size, std::size_t limit = std::numeric_limits<std::size_t>::max()) {
-    if (size <= held_) return true;
-    const auto more = size - held_;
-    for (auto total = total_->load(); total + more <= limit;) {
-      if (!total_->compare_exchange_weak(total, total + more)) continue;
-      held_ = size;
-      return true;
-    }
-    return false;
-  }
-
- private:
-  std::atomic<std::size_t>* total_;
-  std::size_t held_ = 0;
-};
 
 /// Head and body in one buffer, so that they leave as one TLS record.
-void serialize(const HttpResponse& response, bool keep_alive, bool head_only, std::string& wire) {
+void serialize(const HttpResponse& response, Manner manner, std::string& wire) {
   const auto reason = http::obsolete_reason(http::int_to_status(static_cast<unsigned>(response.status)));
-  wire.clear();
-  fmt::format_to(std::back_inserter(wire), "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n",
-                 response.status, std::string_view(reason), response.content_type, response.body.size());
+  wire.assign("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason);
+  wire.append("\r\nContent-Type: ").append(response.content_type);
+  wire.append("\r\nContent-Length: ").append(std::to_string(response.body.size())).append("\r\n");
   if (!response.allow.empty()) wire.append("Allow: ").append(response.allow).append("\r\n");
-  wire += keep_alive ? "\r\n" : "Connection: close\r\n\r\n";
-  if (!head_only) wire += response.body;
-}
-
-HttpRequest view_of(const Parser::value_type& message) {
-  const std::string_view target = message.target();
-  const auto mark = std::min(target.find('?'), target.size());
-  return {message.method_string(), target.substr(0, mark), target.substr(std::min(mark + 1, target.size())),
-          message[http::field::content_type], message.body()};
+  wire += manner.keep_alive ? "\r\n" : "Connection: close\r\n\r\n";
+  if (!manner.head_only) wire += response.body;
 }
 
 tcp::acceptor open_acceptor(asio::io_context& io, const std::string& address) {
@@ -175,19 +135,19 @@ class Listener::Engine {
   Task<> serve(tcp::socket socket, [[maybe_unused]] Lease seat) {
     try {
       socket.set_option(tcp::no_delay(true));
+      Deadline deadline(socket);
       if (options_.tls == nullptr) {
-        beast::tcp_stream stream(std::move(socket));
-        co_await converse(stream);
+        co_await converse(socket, socket, deadline);
       } else if (SSL* session = options_.tls->new_session()) {
-        asio::ssl::stream<beast::tcp_stream> stream(std::move(socket), session);
-        stream.next_layer().expires_after(options_.limits.request_time);
+        asio::ssl::stream<tcp::socket&> stream(socket, session);
+        deadline.set(options_.limits.request_time);
         const auto [error] = co_await stream.async_handshake(asio::ssl::stream_base::server, awaiting);
         if (error) {
-          ++rejected(error == beast::error::timeout ? Rejection::timeout : Rejection::handshake);
-          options_.log.debug("handshake failed", {{"error", error.message()}});
+          ++rejected(deadline.passed() ? Rejection::timeout : Rejection::handshake);
+          options_.log.debug("handshake failed", {{"error", deadline.passed() ? "it took too long" : error.message()}});
           co_return;
         }
-        co_await converse(stream);
+        co_await converse(stream, socket, deadline);
       }
     } catch (const std::exception& error) {
       options_.log.warn("connection dropped", {{"error", error.what()}});
@@ -195,85 +155,67 @@ class Listener::Engine {
   }
 
   template <class Stream>
-  Task<> converse(Stream& stream) {
-    auto& timer = beast::get_lowest_layer(stream);
-    // Bounded, since the parser puts no limit on a chunk's header or on trailers.
-    beast::flat_buffer buffer(2 * read_size);
+  Task<> converse(Stream& stream, tcp::socket& socket, Deadline& deadline) {
+    const auto& limits = options_.limits;
+    Intake intake(limits, buffered_);
     std::string wire;
-    for (bool keep_alive = true; keep_alive;) {
-      if (buffer.size() == 0) {
+    for (Manner manner{.keep_alive = true}; manner.keep_alive;) {
+      if (!intake.has_input()) {
         // Even before the first request: the API server dials spare connections, and keeps them in its pool.
-        timer.expires_after(options_.limits.idle_time);
-        const auto [error, size] = co_await stream.async_read_some(buffer.prepare(read_size), awaiting);
+        deadline.set(limits.idle_time);
+        const auto [error, size] = co_await stream.async_read_some(intake.room(), awaiting);
         if (error) co_return;
-        buffer.commit(size);
+        intake.received(size);
       }
       Lease busy(busy_);
       busy.grow_to(1);
-      timer.expires_after(options_.limits.request_time);
-      std::optional<HttpResponse> refusal;
-      {
-        Parser parser;
-        Lease body_bytes(buffered_);
-        refusal = co_await read_request(stream, buffer, parser, body_bytes);
-        if (!refusal) {
-          const auto request = view_of(parser.get());
-          const auto response = co_await handler_(request);
-          keep_alive = parser.keep_alive() && !winding_down_;
-          serialize(response, keep_alive, request.method == "HEAD", wire);
-        }
+      deadline.set(limits.request_time);
+      auto flaw = intake.parse();
+      if (!flaw && !intake.is_done()) flaw = co_await read_rest(stream, deadline, intake);
+      auto answer = flaw ? refuse(*flaw) : handler_(intake.request());
+      manner = intake.finish();
+      if (auto* task = std::get_if<Task<HttpResponse>>(&answer)) {
+        deadline.lift();
+        answer = co_await std::move(*task);
       }
-      if (refusal) serialize(*refusal, keep_alive = false, false, wire);
-      timer.expires_after(options_.limits.request_time);
+      manner.keep_alive &= !flaw && !winding_down_;
+      serialize(std::get<HttpResponse>(answer), manner, wire);
+      deadline.set(limits.request_time);
       const auto [error, size] = co_await asio::async_write(stream, asio::buffer(wire), awaiting);
       if (error) co_return;
-      if (refusal) co_await discard_input(timer, buffer);
+      if (flaw) co_await discard_input(socket, deadline);
     }
   }
 
-  /// Returns the answer to a request that will not be read to its end.
   template <class Stream>
-  Task<std::optional<HttpResponse>> read_request(Stream& stream, beast::flat_buffer& buffer, Parser& parser,
-                                                 Lease& body_bytes) {
-    const auto& limits = options_.limits;
-    parser.body_limit(limits.body_bytes);
-    bool may_continue = true;
-    while (!parser.is_done()) {
-      const auto [error, size] = co_await http::async_read_some(stream, buffer, parser, awaiting);
-      if (error) co_return refuse(error);
-      const auto body_size = parser.content_length().value_or(parser.get().body().capacity());
-      if (body_size > limits.small_body_bytes && !body_bytes.grow_to(body_size, limits.buffered_bytes)) {
-        co_return refuse(Rejection::overloaded, 503, "too many large requests at once; please retry");
-      }
-      if (std::exchange(may_continue, false) && beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+  static Task<std::optional<Flaw>> read_rest(Stream& stream, const Deadline& deadline, Intake& intake) {
+    std::optional<Flaw> flaw;
+    for (bool may_continue = true; !flaw && !intake.is_done();) {
+      if (intake.expects_continue() && std::exchange(may_continue, false)) {
         constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
         co_await asio::async_write(stream, asio::buffer(go_on), awaiting);
       }
+      const auto [error, size] = co_await stream.async_read_some(intake.room(), awaiting);
+      if (deadline.passed()) co_return Flaw{Rejection::timeout, 408, "the request took too long to arrive"};
+      if (error) co_return Flaw{Rejection::malformed, 400, "bad HTTP request: it was cut short"};
+      intake.received(size);
+      flaw = intake.parse();
     }
-    co_return std::nullopt;
+    co_return flaw;
   }
 
   /// Closing with input unread would reset the connection, and the client might never see the answer.
-  static Task<> discard_input(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
-    buffer.clear();
+  static Task<> discard_input(tcp::socket& socket, Deadline& deadline) {
     ErrorCode error;
-    static_cast<void>(stream.socket().shutdown(tcp::socket::shutdown_send, error));
-    stream.expires_after(std::chrono::seconds(1));
-    while (!error) error = std::get<0>(co_await stream.async_read_some(buffer.prepare(read_size), awaiting));
+    static_cast<void>(socket.shutdown(tcp::socket::shutdown_send, error));
+    deadline.set(std::chrono::seconds(1));
+    std::vector<char> unwanted(Intake::read_size);
+    while (!error) error = std::get<0>(co_await socket.async_read_some(asio::buffer(unwanted), awaiting));
   }
 
-  HttpResponse refuse(Rejection cause, int status, const std::string& why) {
-    ++rejected(cause);
-    return {status, why + "\n"};
-  }
-
-  HttpResponse refuse(const ErrorCode& error) {
-    if (error == beast::error::timeout) return refuse(Rejection::timeout, 408, "the request took too long to arrive");
-    if (error == http::error::header_limit) return refuse(Rejection::too_large, 431, "the header is larger than 8 KiB");
-    if (error != http::error::body_limit)
-      return refuse(Rejection::malformed, 400, "bad HTTP request: " + error.message());
-    return refuse(Rejection::too_large, 413,
-                  fmt::format("the body is larger than {} MiB", options_.limits.body_bytes >> 20U));
+  Answer refuse(const Flaw& flaw) {
+    ++rejected(flaw.cause);
+    return HttpResponse{flaw.status, flaw.why + "\n"};
   }
 
   Options options_;

@@ -40,19 +40,22 @@ SteadyClock::duration time_allowed(std::string_view query) {
 
 /// What outlasts the parsed review.
 struct WebhookRoutes::Hearing {
+  Endpoint endpoint;
+  SteadyClock::time_point started;
   admission::Envelope envelope;
-  admission::Decision decision;
-  std::string kind;
-  std::string name_space;
-  std::string name;
+  admission::Decision decision{};
+  std::string kind{};
+  std::string name_space{};
+  std::string name{};
 };
 
 WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view body) const {
+  const auto started = SteadyClock::now();
   // Enough for an ordinary pod's fields, with no allocation.
   std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
   const admission::Review review(body, &arena);
-  Hearing hearing{review.envelope(), {}, {}, {}, {}};
+  Hearing hearing{endpoint, started, review.envelope()};
   auto& decision = hearing.decision;
   try {
     const auto request = review.request();
@@ -76,19 +79,24 @@ WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view b
   return hearing;
 }
 
-Task<HttpResponse> WebhookRoutes::respond(const HttpRequest& request) const {
-  if (auto refusal = screen(request)) co_return std::move(*refusal);
-  const auto started = SteadyClock::now();
-  const auto endpoint = request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate;
-  auto hearing = hear(endpoint, request.body);
-  auto& decision = hearing.decision;
-  if (decision.claim) {
-    auto reserving =
-        cluster_->reserve(hearing.name_space, std::move(*decision.claim), started + time_allowed(request.query));
-    settle(decision, co_await std::move(reserving));
-  }
-  metrics_->count(endpoint, decision, SteadyClock::now() - started);
+Answer WebhookRoutes::respond(const HttpRequest& request) const {
+  if (auto refusal = screen(request)) return std::move(*refusal);
+  auto hearing = hear(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate, request.body);
+  auto& claim = hearing.decision.claim;
+  if (!claim) return conclude(hearing);
+  const auto deadline = hearing.started + time_allowed(request.query);
+  auto verdict = cluster_->reserve(hearing.name_space, std::move(*claim), deadline);
+  return await_verdict(std::move(hearing), std::move(verdict));
+}
 
+Task<HttpResponse> WebhookRoutes::await_verdict(Hearing hearing, Task<quota::Verdict> verdict) const {
+  settle(hearing.decision, co_await std::move(verdict));
+  co_return conclude(hearing);
+}
+
+HttpResponse WebhookRoutes::conclude(const Hearing& hearing) const {
+  const auto& decision = hearing.decision;
+  metrics_->count(hearing.endpoint, decision, SteadyClock::now() - hearing.started);
   HttpResponse response;
   if (decision.refusal) {
     const auto& [reason, message] = *decision.refusal;
@@ -100,15 +108,15 @@ Task<HttpResponse> WebhookRoutes::respond(const HttpRequest& request) const {
     if (hearing.envelope.uid.empty()) {
       response.status = 400;
       response.body = message + "\n";
-      co_return response;
+      return response;
     }
   }
   response.body = hearing.envelope.answer(decision);
   response.content_type = "application/json";
-  co_return response;
+  return response;
 }
 
-Task<HttpResponse> HealthRoutes::respond(const HttpRequest& request) const {
+HttpResponse HealthRoutes::respond(const HttpRequest& request) const {
   HttpResponse response{200, "ok\n"};
   if (request.path != "/healthz" && request.path != "/readyz" && request.path != "/metrics") {
     response = {404, "not found; the routes are /healthz, /readyz and /metrics\n"};
@@ -119,7 +127,7 @@ Task<HttpResponse> HealthRoutes::respond(const HttpRequest& request) const {
   } else if (const auto why = obstacle(); request.path == "/readyz" && !why.empty()) {
     response = {503, std::string(why) + "\n"};
   }
-  co_return response;
+  return response;
 }
 
 }  // namespace gpugate::server

@@ -10,11 +10,13 @@ class WebhookRoutes {
   WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
       : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)) {}
 
-  [[nodiscard]] Task<HttpResponse> respond(const HttpRequest& request) const;
+  [[nodiscard]] Answer respond(const HttpRequest& request) const;
 
  private:
   struct Hearing;
   [[nodiscard]] Hearing hear(Endpoint endpoint, std::string_view body) const;
+  [[nodiscard]] Task<HttpResponse> await_verdict(Hearing hearing, Task<quota::Verdict> verdict) const;
+  [[nodiscard]] HttpResponse conclude(const Hearing& hearing) const;
 
   cluster::Cluster* cluster_;
   Metrics* metrics_;
@@ -27,7 +29,7 @@ struct HealthRoutes {
   std::function<std::string_view()> obstacle;
   std::function<std::string()> metrics;
 
-  [[nodiscard]] Task<HttpResponse> respond(const HttpRequest& request) const;
+  [[nodiscard]] HttpResponse respond(const HttpRequest& request) const;
 };
 
 }  // namespace gpugate::server
