@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "base/skim.hpp"
 #include "base/text.hpp"
 
 namespace gpugate {
@@ -98,13 +99,7 @@ class Sifter {
   string_view joined(string_view last) { return parts_.empty() ? last : string_view(parts_ += last); }
 
   bool choose_member(std::string_view key, ErrorCode& error) {
-    const auto* parent = open_.back().sieve;
-    sieve_ = parent->members.empty() ? parent : nullptr;
-    for (const auto& member : parent->members) {
-      if (member.key.size() != key.size() || member.key.front() != key.front() || member.key != key) continue;
-      sieve_ = &member;
-      break;
-    }
+    sieve_ = open_.back().sieve->for_member(key);
     if (unique_keys_ && !keys_.emplace(open_.size(), key).second) {
       repeated_key_ = key;
       error = json::error::syntax;
@@ -176,6 +171,11 @@ class Sifter {
 }  // namespace
 
 Sifted sift(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage) {
+  if (auto kept = skim(text, sieve, limits, storage)) return {std::move(*kept), {}, text.size()};
+  return sift_in_full(text, sieve, limits, std::move(storage));
+}
+
+Sifted sift_in_full(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage) {
   alignas(json::value) std::array<unsigned char, 4096> scratch;
   json::value_stack stack({}, scratch.data(), scratch.size());
   stack.reset(std::move(storage));

@@ -14,6 +14,15 @@ namespace gpugate {
 struct Sieve {
   std::string_view key;
   std::vector<Sieve> members{};
+
+  /// Null if the member is not kept.
+  [[nodiscard]] const Sieve* for_member(std::string_view name) const {
+    if (members.empty()) return this;
+    for (const auto& member : members) {
+      if (member.key.size() == name.size() && member.key.front() == name.front() && member.key == name) return &member;
+    }
+    return nullptr;
+  }
 };
 
 struct SieveLimits {
@@ -32,5 +41,8 @@ struct Sifted {
 
 /// Parses JSON, checking all of it but building only what the sieve keeps.
 Sifted sift(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage = {});
+
+/// The same with no short cut: Boost.JSON reads every byte.
+Sifted sift_in_full(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage = {});
 
 }  // namespace gpugate

@@ -1,8 +1,12 @@
 #include "webhook/admission/review.hpp"
 
+#include <boost/json/serialize.hpp>
+
+#include "base/skim.hpp"
 #include "harness.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pipeline.hpp"
+#include "webhook/admission/sieves.hpp"
 
 using namespace gpugate;
 
@@ -32,11 +36,20 @@ void check_mutation(admission::Request request, const admission::World& world) {
   fuzz::expect(mutate(request, world).patch.empty());
 }
 
+void check_skimming(std::string_view text, const Sieve& sieve) {
+  const auto skimmed = skim(text, sieve, admission::review_limits);
+  if (!skimmed) return;
+  const auto full = sift_in_full(text, sieve, admission::review_limits);
+  fuzz::expect(full.error.empty() && json::serialize(full.value) == json::serialize(*skimmed));
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto world = make_world();
+  check_skimming(fuzz::as_text(data, size), admission::review_sieve());
+  check_skimming(fuzz::as_text(data, size), {});
   const admission::Review review(fuzz::as_text(data, size));
   admission::Decision decision;
   try {
