@@ -7,13 +7,14 @@ namespace gpugate::server {
 namespace http = boost::beast::http;
 
 Intake::Intake(const Limits& limits, std::atomic<std::size_t>& buffered) : limits_(&limits), body_bytes_(buffered) {
-  start({});
+  start();
 }
 
-void Intake::start(std::string body) {
+void Intake::start() {
   parser_ = std::make_unique<Parser>();
   parser_->body_limit(limits_->body_bytes);
-  parser_->get().body() = std::move(body);
+  in_place_.reset();
+  body_bytes_.give_back();
 }
 
 boost::asio::mutable_buffer Intake::room() {
@@ -21,7 +22,7 @@ boost::asio::mutable_buffer Intake::room() {
 }
 
 std::optional<Flaw> Intake::parse() {
-  while (has_input() && !is_done()) {
+  while (has_input() && !in_place_ && !is_done()) {
     boost::system::error_code error;
     buffer_.consume(parser_->put(buffer_.data(), error));
     if (error == http::error::need_more && buffer_.size() < buffer_.max_size()) break;
@@ -30,6 +31,7 @@ std::optional<Flaw> Intake::parse() {
     if (size > limits_->small_body_bytes && !body_bytes_.grow_to(size, limits_->buffered_bytes)) {
       return Flaw{Rejection::overloaded, 503, "too many large requests at once; please retry"};
     }
+    if (parser_->content_length() && size <= buffer_.max_size()) in_place_ = size;
   }
   return std::nullopt;
 }
@@ -51,17 +53,15 @@ HttpRequest Intake::request() const {
   const auto& message = parser_->get();
   const std::string_view target = message.target();
   const auto mark = std::min(target.find('?'), target.size());
+  const std::string_view unparsed(static_cast<const char*>(buffer_.data().data()), buffer_.size());
   return {message.method_string(), target.substr(0, mark), target.substr(std::min(mark + 1, target.size())),
-          message[http::field::content_type], message.body()};
+          message[http::field::content_type], in_place_ ? unparsed.substr(0, *in_place_) : message.body()};
 }
 
 Manner Intake::finish() {
   const Manner manner{is_done() && parser_->keep_alive(), parser_->get().method() == http::verb::head};
-  auto body = std::move(parser_->get().body());
-  body.clear();
-  // A small body's storage serves the next request.
-  start(body.capacity() <= limits_->small_body_bytes ? std::move(body) : std::string());
-  body_bytes_.give_back();
+  buffer_.consume(in_place_.value_or(0));
+  start();
   return manner;
 }
 

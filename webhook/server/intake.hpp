@@ -39,7 +39,7 @@ class Intake {
   /// Reads on, to the end of the input or of the request.
   [[nodiscard]] std::optional<Flaw> parse();
   [[nodiscard]] bool expects_continue() const;
-  [[nodiscard]] bool is_done() const { return parser_->is_done(); }
+  [[nodiscard]] bool is_done() const { return in_place_ ? buffer_.size() >= *in_place_ : parser_->is_done(); }
   [[nodiscard]] HttpRequest request() const;
   /// Lets go of the request, and makes ready for the next.
   Manner finish();
@@ -47,13 +47,14 @@ class Intake {
  private:
   using Parser = boost::beast::http::request_parser<boost::beast::http::string_body>;
 
-  void start(std::string body);
+  void start();
   [[nodiscard]] Flaw flaw_of(const boost::system::error_code& error) const;
 
   const Limits* limits_;
   // Bounded, since the parser puts no limit on a chunk's header or on trailers.
   boost::beast::flat_buffer buffer_{2 * read_size};
-  std::unique_ptr<Parser> parser_;  // Beast's parser reads one request, and cannot be assigned
+  std::unique_ptr<Parser> parser_;       // Beast's parser reads one request, and cannot be assigned
+  std::optional<std::size_t> in_place_;  // the size of a small body, which stays in the buffer
   Lease body_bytes_;
 };
 

@@ -6,6 +6,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
@@ -36,6 +37,10 @@ void serialize(const HttpResponse& response, Manner manner, std::string& wire) {
   wire += manner.keep_alive ? "\r\n" : "Connection: close\r\n\r\n";
   if (!manner.head_only) wire += response.body;
 }
+
+/// Lets the other connections catch up. Under load, all then decrypt, all judge and all send in turn, and each step
+/// finds its code still in the processor's cache.
+Task<> give_way(tcp::socket& socket) { return asio::post(socket.get_executor(), asio::use_awaitable); }
 
 tcp::acceptor open_acceptor(asio::io_context& io, const std::string& address) {
   const auto colon = address.rfind(':');
@@ -172,12 +177,14 @@ class Listener::Engine {
       deadline.set(limits.request_time);
       auto flaw = intake.parse();
       if (!flaw && !intake.is_done()) flaw = co_await read_rest(stream, deadline, intake);
+      co_await give_way(socket);
       auto answer = flaw ? refuse(*flaw) : handler_(intake.request());
       manner = intake.finish();
       if (auto* task = std::get_if<Task<HttpResponse>>(&answer)) {
         deadline.lift();
         answer = co_await std::move(*task);
       }
+      co_await give_way(socket);
       manner.keep_alive &= !flaw && !winding_down_;
       serialize(std::get<HttpResponse>(answer), manner, wire);
       deadline.set(limits.request_time);
