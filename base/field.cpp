@@ -131,8 +131,8 @@ double Field::number(double otherwise) const {
   return value;
 }
 
-std::size_t Field::choice(std::initializer_list<std::string_view> words) const {
-  const auto* found = std::ranges::find(words, scalar());
+std::size_t Field::choice(std::span<const std::string_view> words) const {
+  const auto found = std::ranges::find(words, scalar());
   if (found == words.end()) expected(fmt::format("one of {}", fmt::join(words, ", ")));
   return static_cast<std::size_t>(found - words.begin());
 }

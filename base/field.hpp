@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -58,7 +59,10 @@ class Field {
   [[nodiscard]] std::int64_t integer_in(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] double number(double otherwise = 0) const;
   /// The position of the text among `words`.
-  [[nodiscard]] std::size_t choice(std::initializer_list<std::string_view> words) const;
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> words) const;
+  [[nodiscard]] std::size_t choice(std::initializer_list<std::string_view> words) const {
+    return choice(std::span(words));
+  }
 
   [[nodiscard]] std::vector<Field> items() const;
   [[nodiscard]] std::vector<std::pair<std::string_view, Field>> members() const;

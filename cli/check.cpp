@@ -150,8 +150,7 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
   for (const auto& document : documents) {
     for (const auto& object : document.objects()) document.located([&] { checker.take(object); }, object);
   }
-  for (const auto& [node, why] : view.unreadable_nodes())
-    terminal.note(fmt::format("node {} was skipped: {}", node, why));
+  note_skipped_nodes(view, terminal);
   report(checker.results(), common.output, terminal);
   return std::ranges::all_of(checker.results(), [](const CheckResult& result) { return result.decision.allowed(); })
              ? 0

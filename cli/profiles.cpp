@@ -28,7 +28,7 @@ json::object describe(const devices::Profile& profile) {
           {"resources", resources},
           {"slicePrefix", profile.slice_prefix},
           {"requestAnnotations", to_list(request_annotations(profile))},
-          {"frozenAnnotations", to_list(profile.frozen_annotations())}};
+          {"frozenAnnotations", to_list(profile.frozen_annotations)}};
 }
 
 }  // namespace

@@ -79,6 +79,11 @@ bool load_live(Session& session, Kind kind, const std::string& name_space, clust
   return true;
 }
 
+void note_skipped_nodes(const cluster::View& view, const Terminal& terminal) {
+  for (const auto& [node, why] : view.unreadable_nodes())
+    terminal.note(fmt::format("node {} was skipped: {}", node, why));
+}
+
 std::string lacking(Kind kind, const std::string& name_space) {
   std::string where;
   if (info(kind).namespaced) where = name_space.empty() ? " in all namespaces" : " in namespace " + name_space;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/field.hpp"
+#include "cli/terminal.hpp"
 #include "webhook/cluster/view.hpp"
 
 // Filling a view once: from files, or from a live cluster.
@@ -19,6 +20,8 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
 /// `also` sees each object too.
 bool load_live(Session& session, cluster::Kind kind, const std::string& name_space, cluster::View& view,
                const std::function<void(const Field&)>& also = {});
+
+void note_skipped_nodes(const cluster::View& view, const Terminal& terminal);
 
 /// "you may not list pods in namespace team-a".
 std::string lacking(cluster::Kind kind, const std::string& name_space);

@@ -84,9 +84,10 @@ json::array describe_nodes(const World& world) {
     json::array cards;
     for (const auto* stock : distinct_stocks(node)) {
       const auto uses = world.occupancy.of(node, *stock);
+      const auto identities = stock->identities();
       for (std::size_t i = 0; i < uses.size(); ++i) {
         const auto& card = stock->shape->cards[i];
-        cards.push_back(json::object{{"id", stock->identities[i].id},
+        cards.push_back(json::object{{"id", (*identities)[i].id},
                                      {"model", card.model},
                                      {"memoryMiB", card.memory_mib},
                                      {"usedMemoryMiB", uses[i].memory_mib},
@@ -200,8 +201,7 @@ int usage(const CommonOptions& common, const UsageOptions& options, const Termin
   } else {
     load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, view);
   }
-  for (const auto& [node, why] : view.unreadable_nodes())
-    terminal.note(fmt::format("node {} was skipped: {}", node, why));
+  note_skipped_nodes(view, terminal);
 
   const json::value report = json::object{{"quotas", describe_quotas(view.world(), only)},
                                           {"nodes", options.nodes ? describe_nodes(view.world()) : json::array()}};

@@ -52,16 +52,34 @@ struct CardIdentity {
   bool operator==(const CardIdentity&) const = default;
 };
 
+/// Who a node's cards are, in its shape's order. Cards that are merely numbered cost no memory each: to one dialect,
+/// a node that another shares out looks like a hundred of them.
+class Roster {
+ public:
+  using List = std::vector<CardIdentity>;
+
+  Roster() = default;
+  Roster(List identities, const Shape& shape);
+
+  [[nodiscard]] std::shared_ptr<const List> list(const Shape& shape) const;
+  bool operator==(const Roster& other) const;
+
+ private:
+  std::shared_ptr<const List> listed_;  // null if all are healthy, and each is named by the prefix and its index
+  std::string prefix_;
+};
+
 struct Profile;
 
 /// The cards that one node offers to one dialect.
 struct Stock {
   const Profile* profile = nullptr;
   std::shared_ptr<const Shape> shape;
-  std::vector<CardIdentity> identities;  // in the shape's order
+  Roster roster;
 
+  [[nodiscard]] std::shared_ptr<const Roster::List> identities() const { return roster.list(*shape); }
   bool operator==(const Stock& other) const {
-    return profile == other.profile && *shape == *other.shape && identities == other.identities;
+    return profile == other.profile && *shape == *other.shape && roster == other.roster;
   }
 };
 

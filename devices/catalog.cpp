@@ -12,22 +12,24 @@ void remember(std::vector<std::string>& names, const std::string& name) {
   if (!name.empty() && !includes(names, name)) names.push_back(name);
 }
 
-}  // namespace
-
-std::vector<std::string> Profile::frozen_annotations() const {
+std::vector<std::string> frozen_annotations_of(const Profile& profile) {
+  const auto& shares = profile.shares;
+  const auto& selectors = profile.selectors;
   std::vector<std::string> keys;
-  for (const auto* key : {&percentage_annotation, &shares.fraction, &shares.memory, &shares.count, &shares.container,
-                          &selectors.mode, &selectors.numa_bind}) {
+  for (const auto* key : {&profile.percentage_annotation, &shares.fraction, &shares.memory, &shares.count,
+                          &shares.container, &selectors.mode, &selectors.numa_bind}) {
     remember(keys, *key);
   }
   for (const auto* list : {&selectors.use_type, &selectors.no_use_type, &selectors.use_uuid, &selectors.no_use_uuid}) {
     for (const auto& key : *list) remember(keys, key);
   }
-  for (const auto& rule : rules) {
+  for (const auto& rule : profile.rules) {
     for (const auto& guard : rule.when) remember(keys, guard.subject.annotation);
   }
   return keys;
 }
+
+}  // namespace
 
 ProfileClash::ProfileClash(const Profile& first, const Profile& second, const std::string& resource)
     : std::invalid_argument(
@@ -40,6 +42,7 @@ Catalog::Catalog(std::vector<Profile> profiles) : profiles_(std::move(profiles))
     if (!profile.scheduler && leader != nullptr) profile.scheduler = leader->scheduler;
     if (profile.quota_of.empty()) profile.quota_of = profile.name;
     if (profile.cards_from.empty()) profile.cards_from = {profile.name};
+    profile.frozen_annotations = frozen_annotations_of(profile);
     if (profile.enabled) index(profile);
   }
 }
@@ -47,6 +50,9 @@ Catalog::Catalog(std::vector<Profile> profiles) : profiles_(std::move(profiles))
 void Catalog::index(const Profile& profile) {
   enabled_.push_back(&profile);
   if (!profile.slice_prefix.empty()) slicers_.push_back(&profile);
+  if (profile.asks_by_annotation()) sharers_.push_back(&profile);
+  if (profile.overwrite_env && !profile.env.visible_devices.empty()) hiders_.push_back(&profile);
+  for (const auto& name : profile.helper_namespaces) remember(helper_namespaces_, name);
   for (const auto value : all_values) {
     const auto& resource = profile.resources[value];
     if (resource.empty()) continue;

@@ -33,6 +33,9 @@ class Catalog {
 
   [[nodiscard]] const std::vector<Profile>& all() const { return profiles_; }
   [[nodiscard]] const std::vector<const Profile*>& enabled() const { return enabled_; }
+  /// Of those, the ones that are asked through annotations; and the ones that hide devices from other containers.
+  [[nodiscard]] const std::vector<const Profile*>& sharers() const { return sharers_; }
+  [[nodiscard]] const std::vector<const Profile*>& hiders() const { return hiders_; }
   [[nodiscard]] const Profile* find(std::string_view name) const;
 
   /// The enabled profiles that read a resource.
@@ -40,6 +43,7 @@ class Catalog {
   [[nodiscard]] const Profile* slicer_of(std::string_view resource) const;
   [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
   [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
+  [[nodiscard]] const std::vector<std::string>& helper_namespaces() const { return helper_namespaces_; }
 
  private:
   void index(const Profile& profile);
@@ -47,9 +51,12 @@ class Catalog {
   std::vector<Profile> profiles_;
   std::vector<const Profile*> enabled_;
   std::vector<const Profile*> slicers_;
+  std::vector<const Profile*> sharers_;
+  std::vector<const Profile*> hiders_;
   ByName<std::vector<Use>> uses_;
   std::vector<std::string> resource_names_;
   std::vector<std::string> env_names_;
+  std::vector<std::string> helper_namespaces_;
 };
 
 struct ProfileText {

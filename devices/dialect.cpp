@@ -6,6 +6,8 @@ namespace gpugate::devices {
 namespace {
 
 bool is_zero(std::string_view text) {
+  // However small a quantity is, it rounds up.
+  if (text.empty() || (text.front() >= '1' && text.front() <= '9')) return false;
   const auto quantity = parse_quantity(text);
   return quantity && quantity->value.zero();
 }
@@ -100,10 +102,8 @@ bool speaks(const Container& container, const Profile& profile) {
 }
 
 const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog) {
-  const auto found = std::ranges::find_if(catalog.enabled(), [&](const Profile* profile) {
-    return profile->asks_by_annotation() && pod.scheduler == profile->scheduler_name();
-  });
-  return found == catalog.enabled().end() ? nullptr : *found;
+  const auto found = std::ranges::find(catalog.sharers(), pod.scheduler, &Profile::scheduler_name);
+  return found == catalog.sharers().end() ? nullptr : *found;
 }
 
 std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting) {

@@ -1,5 +1,7 @@
 #include "devices/inventory.hpp"
 
+#include "devices/profile.hpp"
+
 namespace gpugate::devices {
 namespace {
 
@@ -54,7 +56,10 @@ void ShapeGroup::count(const Node& node, const Stock& stock, int change) {
     if (census_[hash] == 0) census_.erase(hash);
   };
   for (const auto& [key, value] : node.labels) tally(key, value);
-  for (const auto& card : stock.identities) tally(card_key, card.id);
+  const auto& selectors = stock.profile->selectors;
+  if (selectors.use_uuid.empty() && selectors.no_use_uuid.empty()) return;
+  const auto identities = stock.identities();
+  for (const auto& card : *identities) tally(card_key, card.id);
 }
 
 void ShapeGroup::add(const Node& node, const Stock& stock) {

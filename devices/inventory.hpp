@@ -19,7 +19,7 @@ class ShapeGroup {
 
   /// The first node that the constraints accept, or null. A label that no node has is ruled out without a search.
   [[nodiscard]] const Node* first_match(const NodeConstraints& constraints) const;
-  /// False only if no node here has the card.
+  /// False only if no node here has the card, or the dialect has no way to name one.
   [[nodiscard]] bool may_have_card(std::string_view id) const;
 
   void add(const Node& node, const Stock& stock);

@@ -117,13 +117,14 @@ Stock make_stock(Cards cards, Partitioning partitioned) {
            std::tie(a.card.memory_mib, b.card.index, b.identity.id);
   });
   Shape shape{{}, partitioned};
-  Stock stock;
+  Roster::List identities;
+  identities.reserve(cards.size());
   for (auto& listed : cards) {
     shape.cards.push_back(std::move(listed.card));
-    stock.identities.push_back(std::move(listed.identity));
+    identities.push_back(std::move(listed.identity));
   }
-  stock.shape = std::make_shared<const Shape>(std::move(shape));
-  return stock;
+  Roster roster(std::move(identities), shape);
+  return {nullptr, std::make_shared<const Shape>(std::move(shape)), std::move(roster)};
 }
 
 /// Gives each dialect the first of its sources that states a size, or failing that, the first that has cards.
@@ -136,7 +137,7 @@ std::vector<Stock> share_out(const std::map<std::string, Stock>& sources, const 
       const auto* source = lookup(sources, name);
       if (source != nullptr && (chosen == nullptr || (!is_sized(*chosen) && is_sized(*source)))) chosen = source;
     }
-    if (chosen != nullptr) stocks.push_back({profile, chosen->shape, chosen->identities});
+    if (chosen != nullptr) stocks.push_back({profile, chosen->shape, chosen->roster});
   }
   return stocks;
 }

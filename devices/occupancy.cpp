@@ -78,16 +78,17 @@ void Occupancy::change(const Seating& seating, std::int64_t sign) {
 }
 
 std::vector<Use> Occupancy::of(const Node& node, const Stock& stock) const {
-  std::vector<Use> uses(stock.identities.size());
+  std::vector<Use> uses(stock.shape->cards.size());
   const auto* held = lookup(nodes_, node.name);
   if (held == nullptr) return uses;
+  const auto identities = stock.identities();
   std::vector<std::pair<std::string_view, Use>> unnamed;
   for (const auto& [key, use] : *held) {
-    const auto named = std::ranges::find(stock.identities, key.first, &CardIdentity::id);
-    if (named == stock.identities.end()) {
+    const auto named = std::ranges::find(*identities, key.first, &CardIdentity::id);
+    if (named == identities->end()) {
       unnamed.emplace_back(key.second, use);
     } else {
-      uses[static_cast<std::size_t>(named - stock.identities.begin())] += use;
+      uses[static_cast<std::size_t>(named - identities->begin())] += use;
     }
   }
   for (const auto& [slice, use] : unnamed) {

@@ -143,12 +143,11 @@ bool tolerates(const Pod& pod, const Node& node) {
   });
 }
 
-Seats seats_of(const Node& node, const Stock& stock, const Occupancy& occupancy) {
+Seats seats_of(const Node& node, const Stock& stock, const Roster::List& identities, const Occupancy& occupancy) {
   const auto uses = occupancy.of(node, stock);
   Seats seats;
   seats.reserve(uses.size());
-  for (std::size_t i = 0; i < uses.size(); ++i)
-    seats.push_back({&stock.shape->cards[i], &stock.identities[i], uses[i]});
+  for (std::size_t i = 0; i < uses.size(); ++i) seats.push_back({&stock.shape->cards[i], &identities[i], uses[i]});
   return seats;
 }
 
@@ -170,7 +169,8 @@ std::optional<Forecast> forecast(const Pod& pod, const Demand& demand, const Inv
       ++result.shortage.closed_nodes;
       continue;
     }
-    const auto before = seats_of(node, *stock, occupancy);
+    const auto identities = stock->identities();
+    const auto before = seats_of(node, *stock, *identities, occupancy);
     auto after = before;
     auto holds = fitter.fit(after);
     if (!holds) continue;

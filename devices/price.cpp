@@ -41,7 +41,7 @@ class Pricer {
       : demand_(&demand), profile_(demand.profile), parts_(demand.asks.size()), cheapest_(demand.asks.size()) {}
 
   /// Without `identities`, the pod names no card on such a node.
-  void consider(const Node& node, const Shape& shape, const std::vector<CardIdentity>* identities) {
+  void consider(const Node& node, const Shape& shape, const Roster::List* identities) {
     select(shape, identities);
     if (selected_.empty()) return;
     any_selected_ = true;
@@ -74,7 +74,7 @@ class Pricer {
   }
 
  private:
-  void select(const Shape& shape, const std::vector<CardIdentity>* identities) {
+  void select(const Shape& shape, const Roster::List* identities) {
     selected_.clear();
     selected_.reserve(shape.cards.size());
     for (std::size_t i = 0; i < shape.cards.size(); ++i) {
@@ -198,7 +198,7 @@ Price price(const Demand& demand, const Inventory& inventory) {
     if (std::ranges::any_of(named_ids, [&](const std::string& id) { return group.may_have_card(id); })) {
       for (const auto& [name, node] : group.nodes()) {
         if (!demand.nodes.accepts(node->name, node->labels)) continue;
-        pricer.consider(*node, shape, &node->stock_for(*demand.profile)->identities);
+        pricer.consider(*node, shape, node->stock_for(*demand.profile)->identities().get());
       }
     } else if (!demand.selection.lists_ids()) {
       if (const auto* node = group.first_match(demand.nodes)) pricer.consider(*node, shape, nullptr);

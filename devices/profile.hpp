@@ -139,14 +139,15 @@ struct Profile {
   PlacementRules placement;
   QueueKind queues = QueueKind::none;
 
+  /// The annotations that set a pod's size or pick its cards. The catalog gathers them from the settings above.
+  std::vector<std::string> frozen_annotations;
+
   /// MiB for each unit of written memory.
   [[nodiscard]] std::int64_t unit_mib() const { return memory_unit_mib * memory_factor; }
   /// The same for memory that the scheduler and its device plugin write.
   [[nodiscard]] std::int64_t register_unit_mib() const { return inventory.memory_in_units ? unit_mib() : 1; }
   [[nodiscard]] std::string_view scheduler_name() const { return scheduler ? *scheduler : std::string_view{}; }
   [[nodiscard]] bool asks_by_annotation() const { return !shares.fraction.empty(); }
-  /// The annotations that set a pod's size or pick its cards.
-  [[nodiscard]] std::vector<std::string> frozen_annotations() const;
 };
 
 }  // namespace gpugate::devices

@@ -186,9 +186,7 @@ void read_profile(const Field& document, Profile& profile) {
   top.read("quotaOf", profile.quota_of);
   read_resources(top["resources"], profile);
   if (top["usedAlone"].present()) profile.used_alone = {};
-  for (const auto& item : document["usedAlone"].items()) {
-    profile.used_alone[static_cast<Value>(item.choice({"count", "memory", "percentage", "cores"}))] = true;
-  }
+  for (const auto& item : document["usedAlone"].items()) profile.used_alone[read_value(item)] = true;
   top.read("percentageAnnotation", profile.percentage_annotation);
   read_units(top, profile);
   if (const auto rules = top["rules"]; rules.present()) profile.rules = read_rules(rules);

@@ -9,6 +9,7 @@ namespace gpugate::devices {
 /// Throws FieldError.
 void read_profile(const Field& document, Profile& profile);
 
+Value read_value(const Field& field);
 std::vector<Rule> read_rules(const Field& list);
 
 }  // namespace gpugate::devices

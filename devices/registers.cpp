@@ -9,6 +9,7 @@ namespace gpugate::devices {
 namespace {
 
 constexpr std::string_view cut_on_demand = "mig";
+constexpr std::string_view plain_mode = "hami-core";
 constexpr std::int64_t largest_figure = largest_card_mib;
 
 json::value parse(std::string_view text) {
@@ -77,7 +78,7 @@ std::vector<ListedCard> read_csv(std::string_view text, const Profile& profile) 
     if (values.size() < source.required_columns) {
       throw std::runtime_error(fmt::format("a record has {} fields, not {}", values.size(), source.required_columns));
     }
-    StringMap columns{{"index", std::to_string(cards.size())}, {"mode", "hami-core"}};
+    StringMap columns{{"index", std::to_string(cards.size())}, {"mode", std::string(plain_mode)}};
     for (std::size_t i = 0; i < std::min(values.size(), source.columns.size()); ++i) {
       columns.add(source.columns[i], values[i]);
     }
@@ -102,7 +103,7 @@ std::vector<ListedCard> read_register(std::string_view text, const Profile& prof
   for (auto& [card, identity] : cards) {
     if (card.mode == cut_on_demand && card.sizes.empty()) card.sizes = known_sizes(card.model, profile.inventory);
     // A scheduler that compares modes literally knows two only, and falls back to the plain one.
-    if (profile.selectors.literal && card.sizes.empty()) card.mode = "hami-core";
+    if (profile.selectors.literal && card.sizes.empty()) card.mode = plain_mode;
   }
   return cards;
 }

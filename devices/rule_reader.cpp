@@ -12,10 +12,6 @@ std::optional<std::int64_t> optional_constant(const Field& field) {
   return field.present() ? std::optional(constant(field)) : std::nullopt;
 }
 
-Value read_value(const Field& field) {
-  return static_cast<Value>(field.choice({"count", "memory", "percentage", "cores"}));
-}
-
 Value required_value(const Field& field) {
   if (!field["value"].present()) field.fail("value is missing");
   return read_value(field["value"]);
@@ -120,6 +116,8 @@ Rule read_rule(const Field& field) {
 }
 
 }  // namespace
+
+Value read_value(const Field& field) { return static_cast<Value>(field.choice(value_names)); }
 
 std::vector<Rule> read_rules(const Field& list) {
   std::vector<Rule> rules;

@@ -37,17 +37,14 @@ Selection::Selection(const StringMap& annotations, const SelectorKeys& keys)
 }
 
 bool Selection::accepts_model(const std::string& model) const {
-  if (!types_ && !no_types_) return true;
   const auto [judged, is_new] = judged_models_.try_emplace(model);
   if (is_new)
     judged->second = (!types_ || names_model(*types_, model)) && !(no_types_ && names_model(*no_types_, model));
   return judged->second;
 }
 
-bool Selection::accepts(const Card& card) const {
-  if (!accepts_model(card.model)) return false;
-  if (!mode_ || card.mode.empty()) return true;
-  return exact_mode_ ? *mode_ == card.mode : mode_->find(card.mode) != std::string::npos;
+bool Selection::accepts_mode(const std::string& wanted, const std::string& mode) const {
+  return mode.empty() || (exact_mode_ ? wanted == mode : wanted.find(mode) != std::string::npos);
 }
 
 bool Selection::accepts_id(const std::string& id) const {

@@ -13,7 +13,9 @@ class Selection {
   Selection() = default;
   Selection(const StringMap& annotations, const SelectorKeys& keys);
 
-  [[nodiscard]] bool accepts(const Card& card) const;
+  [[nodiscard]] bool accepts(const Card& card) const {
+    return ((!types_ && !no_types_) || accepts_model(card.model)) && (!mode_ || accepts_mode(*mode_, card.mode));
+  }
   [[nodiscard]] bool accepts_id(const std::string& id) const;
   /// Whether only the listed cards will do.
   [[nodiscard]] bool lists_ids() const { return uuids_.has_value(); }
@@ -25,6 +27,7 @@ class Selection {
   using List = std::optional<std::set<std::string>>;  // empty: the annotation sets no limit
 
   [[nodiscard]] bool accepts_model(const std::string& model) const;
+  [[nodiscard]] bool accepts_mode(const std::string& wanted, const std::string& mode) const;
 
   // The lists can be long and the models are few. This makes a Selection one thread's at a time.
   mutable std::map<std::string, bool> judged_models_;

@@ -69,7 +69,7 @@ std::string what_would_fit(const quota::Standing& standing, const Quote& quote) 
 }  // namespace
 
 std::string amount_text(Dimension dimension, Amount amount) {
-  if (dimension == Dimension::memory) return fmt::format("{} MiB", amount.value());
+  if (dimension == Dimension::memory) return std::to_string(amount.value()) + " MiB";
   return counted(amount.value(), dimension == Dimension::devices ? "GPU" : "core");
 }
 
@@ -97,9 +97,10 @@ std::string arithmetic(const Quote& quote, Dimension dimension) {
 }
 
 std::string charge_text(const devices::Price& price) {
-  return fmt::format("{}, {}, {}", amount_text(Dimension::devices, price.charge.devices),
-                     price.sized ? amount_text(Dimension::memory, price.charge.memory_mib) : "memory unknown",
-                     amount_text(Dimension::cores, price.charge.cores));
+  const auto& charge = price.charge;
+  const auto memory = price.sized ? amount_text(Dimension::memory, charge.memory_mib) : "memory unknown";
+  return amount_text(Dimension::devices, charge.devices) + ", " + memory + ", " +
+         amount_text(Dimension::cores, charge.cores);
 }
 
 std::string never_fits_message(const Quote& quote) {

@@ -43,9 +43,9 @@ void hide_devices(const Pod& pod, const World& world, Assessment& assessment) {
     return std::ranges::binary_search(asks, container, {}, &devices::Ask::container);
   };
   std::vector<std::string_view> done;
-  for (const auto* profile : world.settings->catalog.enabled()) {
+  for (const auto* profile : world.settings->catalog.hiders()) {
     const auto& variable = profile->env.visible_devices;
-    if (!profile->overwrite_env || variable.empty() || includes(done, variable)) continue;
+    if (includes(done, variable)) continue;
     const bool ours = pod.scheduler == profile->scheduler_name() && !world.opts_out_of_routing(pod);
     if (!ours && !world.setting_of(pod).routable) continue;
     done.emplace_back(variable);

@@ -32,7 +32,7 @@ void add_forecast(const Pod& pod, const Quote& quote, const Request& request, co
 
 void refuse_frozen_changes(const Pod& pod, const Pod& old, const Assessment& assessment, Decision& decision) {
   for (const auto& quote : assessment.quotes) {
-    for (const auto& key : quote.demand.profile->frozen_annotations()) {
+    for (const auto& key : quote.demand.profile->frozen_annotations) {
       if (pod.annotations.contains(key) == old.annotations.contains(key) &&
           pod.annotations.value(key) == old.annotations.value(key)) {
         continue;

@@ -66,23 +66,27 @@ Request Review::request() const {
 }
 
 std::string Envelope::answer(const Decision& decision) const {
-  auto text = fmt::format(R"({{"apiVersion":"{}","kind":"AdmissionReview","response":{{"uid":{},"allowed":{})",
-                          is_beta ? beta : stable, json_string(uid), decision.allowed());
-  auto out = std::back_inserter(text);
+  constexpr std::size_t usual_size = 512;
+  std::string text;
+  text.reserve(usual_size);
+  text.append(R"({"apiVersion":")").append(is_beta ? beta : stable);
+  text.append(R"(","kind":"AdmissionReview","response":{"uid":)").append(json_string(uid));
+  text.append(R"(,"allowed":)").append(decision.allowed() ? "true" : "false");
   if (decision.refusal && !decision.allowed()) {
     const bool malformed = decision.refusal->reason == Reason::bad_request;
-    fmt::format_to(out, R"(,"status":{{"status":"Failure","code":{},"reason":"{}","message":{}}})",
-                   malformed ? 400 : 403, malformed ? "BadRequest" : "Forbidden",
-                   json_string(decision.refusal->message));
+    text +=
+        fmt::format(R"(,"status":{{"status":"Failure","code":{},"reason":"{}","message":{}}})", malformed ? 400 : 403,
+                    malformed ? "BadRequest" : "Forbidden", json_string(decision.refusal->message));
   }
   if (!decision.patch.empty()) {
-    fmt::format_to(out, R"(,"patchType":"JSONPatch","patch":"{}")", base64_encode(decision.patch));
+    text.append(R"(,"patchType":"JSONPatch","patch":")").append(base64_encode(decision.patch)) += '"';
   }
   if (auto warnings = decision.all_warnings(); !warnings.empty()) {
     for (auto& warning : warnings) warning = json_string(warning);
-    fmt::format_to(out, R"(,"warnings":[{}])", fmt::join(warnings, ","));
+    text += fmt::format(R"(,"warnings":[{}])", fmt::join(warnings, ","));
   }
-  return text += "}}";
+  text += "}}";
+  return text;
 }
 
 }  // namespace gpugate::admission

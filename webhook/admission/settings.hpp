@@ -22,8 +22,7 @@ struct Settings {
 
   /// A scheduler's own pods, which stand in for others and so are counted nowhere.
   [[nodiscard]] bool is_helper(std::string_view name_space) const {
-    return std::ranges::any_of(catalog.enabled(),
-                               [&](const auto* p) { return includes(p->helper_namespaces, name_space); });
+    return includes(catalog.helper_namespaces(), name_space);
   }
   [[nodiscard]] bool is_exempt(std::string_view name_space) const {
     return includes(exempt_namespaces, name_space) || is_helper(name_space);

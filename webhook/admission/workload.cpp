@@ -62,7 +62,7 @@ std::vector<std::string> demand_signature(const Workload& workload, const device
       }
     }
     for (const auto* profile : catalog.enabled()) {
-      for (const auto& key : profile->frozen_annotations()) {
+      for (const auto& key : profile->frozen_annotations) {
         if (const auto* value = task.pod.annotations.find(key)) parts.push_back(key + " " + *value);
       }
     }

@@ -18,7 +18,7 @@ bool has_ended(const Pod& pod, std::int64_t unix_time) {
 std::size_t sizing_of(const Pod& pod, const std::vector<admission::Quote>& quotes) {
   std::string text;
   if (pod.annotations.empty() || quotes.empty()) return StringHash{}(text);
-  for (const auto& key : quotes.front().demand.profile->frozen_annotations()) {
+  for (const auto& key : quotes.front().demand.profile->frozen_annotations) {
     if (const auto* value = pod.annotations.find(key)) text.append(key).append("=").append(*value).append("\n");
   }
   return StringHash{}(text);
