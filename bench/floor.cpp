@@ -29,6 +29,7 @@ server::HttpResponse allow(std::string_view body) {
 
 void serve(const std::vector<std::string>& arguments) {
   if (arguments.size() < 4) throw std::runtime_error("usage: gpugate-floor CERT_FILE KEY_FILE PORT [echo]");
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   sigset_t signals{};
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);

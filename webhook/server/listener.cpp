@@ -7,9 +7,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/beast/http/status.hpp>
 #include <list>
 #include <thread>
@@ -17,6 +15,7 @@
 #include "base/text.hpp"
 #include "webhook/server/deadline.hpp"
 #include "webhook/server/intake.hpp"
+#include "webhook/server/link.hpp"
 
 namespace gpugate::server {
 namespace {
@@ -141,26 +140,22 @@ class Listener::Engine {
     try {
       socket.set_option(tcp::no_delay(true));
       Deadline deadline(socket);
-      if (options_.tls == nullptr) {
-        co_await converse(socket, socket, deadline);
-      } else if (SSL* session = options_.tls->new_session()) {
-        asio::ssl::stream<tcp::socket&> stream(socket, session);
-        deadline.set(options_.limits.request_time);
-        const auto [error] = co_await stream.async_handshake(asio::ssl::stream_base::server, awaiting);
-        if (error) {
-          ++rejected(deadline.passed() ? Rejection::timeout : Rejection::handshake);
-          options_.log.debug("handshake failed", {{"error", deadline.passed() ? "it took too long" : error.message()}});
-          co_return;
-        }
-        co_await converse(stream, socket, deadline);
+      SSL* session = options_.tls != nullptr ? options_.tls->new_session() : nullptr;
+      if (options_.tls != nullptr && session == nullptr) co_return;
+      Link link(socket, session);
+      deadline.set(options_.limits.request_time);
+      if (const auto trouble = co_await link.shake_hands(); !trouble.empty()) {
+        ++rejected(deadline.passed() ? Rejection::timeout : Rejection::handshake);
+        options_.log.debug("handshake failed", {{"error", deadline.passed() ? "it took too long" : trouble}});
+        co_return;
       }
+      co_await converse(link, socket, deadline);
     } catch (const std::exception& error) {
       options_.log.warn("connection dropped", {{"error", error.what()}});
     }
   }
 
-  template <class Stream>
-  Task<> converse(Stream& stream, tcp::socket& socket, Deadline& deadline) {
+  Task<> converse(Link& link, tcp::socket& socket, Deadline& deadline) {
     const auto& limits = options_.limits;
     Intake intake(limits, buffered_);
     std::string wire;
@@ -168,15 +163,15 @@ class Listener::Engine {
       if (!intake.has_input()) {
         // Even before the first request: the API server dials spare connections, and keeps them in its pool.
         deadline.set(limits.idle_time);
-        const auto [error, size] = co_await stream.async_read_some(intake.room(), awaiting);
-        if (error) co_return;
+        const auto size = co_await link.read(intake.room());
+        if (size == 0) co_return;
         intake.received(size);
       }
       Lease busy(busy_);
       busy.grow_to(1);
       deadline.set(limits.request_time);
       auto flaw = intake.parse();
-      if (!flaw && !intake.is_done()) flaw = co_await read_rest(stream, deadline, intake);
+      if (!flaw && !intake.is_done()) flaw = co_await read_rest(link, deadline, intake);
       co_await give_way(socket);
       auto answer = flaw ? refuse(*flaw) : handler_(intake.request());
       manner = intake.finish();
@@ -188,23 +183,21 @@ class Listener::Engine {
       manner.keep_alive &= !flaw && !winding_down_;
       serialize(std::get<HttpResponse>(answer), manner, wire);
       deadline.set(limits.request_time);
-      const auto [error, size] = co_await asio::async_write(stream, asio::buffer(wire), awaiting);
-      if (error) co_return;
+      if (!co_await link.write(wire)) co_return;
       if (flaw) co_await discard_input(socket, deadline);
     }
   }
 
-  template <class Stream>
-  static Task<std::optional<Flaw>> read_rest(Stream& stream, const Deadline& deadline, Intake& intake) {
+  static Task<std::optional<Flaw>> read_rest(Link& link, const Deadline& deadline, Intake& intake) {
     std::optional<Flaw> flaw;
     for (bool may_continue = true; !flaw && !intake.is_done();) {
       if (intake.expects_continue() && std::exchange(may_continue, false)) {
         constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
-        co_await asio::async_write(stream, asio::buffer(go_on), awaiting);
+        co_await link.write(go_on);
       }
-      const auto [error, size] = co_await stream.async_read_some(intake.room(), awaiting);
+      const auto size = co_await link.read(intake.room());
       if (deadline.passed()) co_return Flaw{Rejection::timeout, 408, "the request took too long to arrive"};
-      if (error) co_return Flaw{Rejection::malformed, 400, "bad HTTP request: it was cut short"};
+      if (size == 0) co_return Flaw{Rejection::malformed, 400, "bad HTTP request: it was cut short"};
       intake.received(size);
       flaw = intake.parse();
     }

@@ -1,0 +1,62 @@
+#include "webhook/server/link.hpp"
+
+#include <openssl/ssl.h>
+
+#include <boost/asio/io_context.hpp>
+
+#include "catch.hpp"
+#include "certs/renewal.hpp"
+#include "certs/serving_context.hpp"
+
+namespace gpugate::server {
+namespace {
+
+using asio::ip::tcp;
+
+Task<> read_once(Link& link, std::string& text) {
+  if (!(co_await link.shake_hands()).empty()) co_return;
+  std::array<char, 16> room{};
+  text.assign(room.data(), co_await link.read(asio::buffer(room)));
+}
+
+}  // namespace
+
+TEST_CASE("a flood of key updates is read a buffer at a time, so that other connections get their turn") {
+  certs::ServingContext tls;
+  tls.serve(certs::renewed({}, {{"localhost"}}, false, certs::Time(std::chrono::days(20000))).serving);
+  asio::io_context io;
+  tcp::acceptor acceptor(io, {asio::ip::address_v4::loopback(), 0});
+  tcp::socket near(io);
+  near.connect(acceptor.local_endpoint());
+  near.set_option(tcp::no_delay(true));
+  near.non_blocking(true);
+  tcp::socket far = acceptor.accept();
+  Link link(far, tls.new_session());
+  std::string text;
+  spawn(io.get_executor(), read_once(link, text));
+
+  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
+  const std::unique_ptr<SSL, void (*)(SSL*)> client(SSL_new(context.get()), SSL_free);
+  SSL_set_fd(client.get(), near.native_handle());
+  while (SSL_connect(client.get()) != 1) REQUIRE(io.run_one_for(std::chrono::seconds(10)) == 1);
+  io.poll();
+
+  // 54 KB, which is more than three of OpenSSL's buffers.
+  BIO* flood = BIO_new(BIO_s_mem());
+  SSL_set0_wbio(client.get(), flood);
+  for (int i = 0; i < 2000; ++i) {
+    SSL_key_update(client.get(), SSL_KEY_UPDATE_NOT_REQUESTED);
+    SSL_do_handshake(client.get());
+  }
+  REQUIRE(SSL_write(client.get(), "data", 4) == 4);
+  std::string bytes(BIO_ctrl_pending(flood), '\0');
+  BIO_read(flood, bytes.data(), static_cast<int>(bytes.size()));
+  REQUIRE(near.send(asio::buffer(bytes)) == bytes.size());
+
+  int turns = 0;
+  while (text.empty() && io.run_one_for(std::chrono::seconds(10)) == 1) ++turns;
+  CHECK(text == "data");
+  CHECK(turns > 3);
+}
+
+}  // namespace gpugate::server
