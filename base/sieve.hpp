@@ -14,6 +14,8 @@ namespace gpugate {
 struct Sieve {
   std::string_view key;
   std::vector<Sieve> members{};
+  /// If any are given, an item of this list that opens with another `name` is of no use, and may be kept as null.
+  std::vector<std::string> item_names{};
 
   /// Null if the member is not kept.
   [[nodiscard]] const Sieve* for_member(std::string_view name) const {

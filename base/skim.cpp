@@ -49,6 +49,15 @@ std::optional<std::int64_t> plain_number(std::string_view text) {
   return text.size() > 1 && text.front() == '0' ? std::nullopt : parse_digits(text);
 }
 
+bool is_of_no_use(At item, const Sieve& list) {
+  constexpr std::string_view opening = R"({"name":")";
+  static_assert(opening.size() < sizeof(Block));
+  if (list.item_names.empty() || std::string_view(item, opening.size()) != opening) return false;
+  const auto* name = item + opening.size();
+  const auto* end = past_plain_text(name);
+  return *end == '"' && !includes(list.item_names, std::string_view(name, end));
+}
+
 /// Reads brackets and plain tokens itself, and hands any other token to Boost.JSON. With `keep` false it only checks,
 /// and looks at no sieve.
 class Skimmer {
@@ -91,7 +100,12 @@ class Skimmer {
   At items(At at, const Sieve* sieve, std::size_t depth) {
     std::size_t count = 0;
     for (bool more = *at != ']'; more; more = take_comma(at)) {
-      at = value<keep>(at, sieve, depth);
+      if (keep && is_of_no_use(at, *sieve)) {
+        stack_->push_null();
+        at = value<false>(at, nullptr, depth);
+      } else {
+        at = value<keep>(at, sieve, depth);
+      }
       if (at == nullptr) return nullptr;
       ++count;
     }

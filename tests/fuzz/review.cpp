@@ -48,9 +48,11 @@ void check_skimming(std::string_view text, const Sieve& sieve) {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto world = make_world();
-  check_skimming(fuzz::as_text(data, size), admission::review_sieve());
+  static const auto sieve = admission::review_sieve(world.settings->catalog.env_names());
+  static const auto with_all_variables = admission::review_sieve({});
+  check_skimming(fuzz::as_text(data, size), with_all_variables);
   check_skimming(fuzz::as_text(data, size), {});
-  const admission::Review review(fuzz::as_text(data, size));
+  const admission::Review review(fuzz::as_text(data, size), sieve);
   admission::Decision decision;
   try {
     const auto request = review.request();

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from support.binary import clean_environment, gpugate_path, has_sanitizer_report
+from support.lifelike import encode
 from support.objects import Object, review
 
 HOST = "127.0.0.1"
@@ -195,7 +196,7 @@ class Server:
 
     def post(self, path: str, sent: Object) -> Object:
         """Sends an AdmissionReview, checks the answer's envelope and returns its `response`."""
-        status, body = self.request(path, json.dumps(sent).encode())
+        status, body = self.request(path, encode(sent))
         assert status == 200, f"HTTP {status}: {body!r}"
         answer = json.loads(body)
         assert (answer["apiVersion"], answer["kind"]) == (sent["apiVersion"], "AdmissionReview"), answer

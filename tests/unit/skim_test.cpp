@@ -70,6 +70,14 @@ TEST_CASE("skimming reads well-formed JSON, and gives up on the rest") {
   }
 }
 
+TEST_CASE("skimming passes over a list's item only if it opens with a name that is not wanted") {
+  const Sieve list{"", {}, {"A"}};
+  const auto kept =
+      skim(R"([{"name":"B","v":1},{"name":"A"},{"name":"\u0041"},{"v":2,"name":"B"}])", list, skim_limits);
+  CHECK(json::serialize(kept.value_or(nullptr)) == R"([null,{"name":"A"},{"name":"A"},{"v":2,"name":"B"}])");
+  CHECK_FALSE(skim(R"([{"name":"B","v":}])", list, skim_limits));
+}
+
 TEST_CASE("whatever skimming reads, the full parser reads the same") {
   int read = 0;
   CHECK(test::counterexample(5000, 100, [&] {

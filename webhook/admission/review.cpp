@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "webhook/admission/sieves.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -21,8 +20,8 @@ std::string_view text_at(const json::value& document, std::string_view pointer) 
 
 }  // namespace
 
-Review::Review(std::string_view body, json::storage_ptr storage)
-    : sifted_(sift(body, review_sieve(), review_limits, std::move(storage))) {
+Review::Review(std::string_view body, const Sieve& sieve, json::storage_ptr storage)
+    : sifted_(sift(body, sieve, review_limits, std::move(storage))) {
   envelope_.is_beta = text_at(sifted_.value, "/apiVersion") == beta;
   constexpr std::size_t longest_uid = 256;
   if (const auto uid = text_at(sifted_.value, "/request/uid"); uid.size() <= longest_uid) envelope_.uid = uid;

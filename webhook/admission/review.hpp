@@ -19,7 +19,8 @@ struct Envelope {
 /// An AdmissionReview as it arrived, whole or broken.
 class Review {
  public:
-  explicit Review(std::string_view body, json::storage_ptr storage = {});
+  /// The sieve is one from `review_sieve`.
+  Review(std::string_view body, const Sieve& sieve, json::storage_ptr storage = {});
 
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
 

@@ -22,42 +22,44 @@ Sieve metadata() {
                           Members{{"ownerReferences", keys({"uid", "name", "controller"})}}};
 }
 
-Members pod_spec() {
+Members pod_spec(const std::vector<std::string>& env_names) {
   const auto container =
       keys({"name", "resources", "restartPolicy"}) +
-      Members{{"env", keys({"name", "value", "valueFrom"})}, {"securityContext", keys({"privileged"})}};
+      Members{{"env", keys({"name", "value", "valueFrom"}), env_names}, {"securityContext", keys({"privileged"})}};
   return Members{{"containers", container}, {"initContainers", container}} +
          keys({"schedulerName", "nodeName", "nodeSelector", "affinity", "tolerations", "runtimeClassName",
                "priorityClassName", "activeDeadlineSeconds", "resources"});
 }
 
-Members workload_spec() {
-  const Sieve pod_template{"template", {metadata(), {"spec", pod_spec()}}};
+Members workload_spec(const Members& pod) {
+  const Sieve pod_template{"template", {metadata(), {"spec", pod}}};
   const auto job = keys({"parallelism", "completions", "suspend"}) + Members{pod_template};
   return job + keys({"replicas", "strategy", "minAvailable", "queue"}) +
          Members{{"jobTemplate", {metadata(), {"spec", job}}},
                  {"tasks", keys({"name", "replicas", "minAvailable"}) + Members{pod_template}}};
 }
 
+Members object_members(const std::vector<std::string>& env_names) {
+  const auto pod = pod_spec(env_names);
+  return {metadata(),
+          {"spec", pod + workload_spec(pod) +
+                       keys({"hard", "scopes", "scopeSelector", "taints", "unschedulable", "parent", "parentQueue",
+                             "capability"})},
+          {"status", keys({"phase", "allocatable", "used", "replicas", "active", "currentNumberScheduled"})}};
+}
+
 }  // namespace
 
 const Sieve& object_sieve() {
-  static const Sieve sieve{
-      "object",
-      {metadata(),
-       {"spec", pod_spec() + workload_spec() +
-                    keys({"hard", "scopes", "scopeSelector", "taints", "unschedulable", "parent", "parentQueue",
-                          "capability"})},
-       {"status", keys({"phase", "allocatable", "used", "replicas", "active", "currentNumberScheduled"})}}};
+  static const Sieve sieve{"object", object_members({})};
   return sieve;
 }
 
-const Sieve& review_sieve() {
-  static const Sieve sieve{
-      "", keys({"apiVersion", "kind"}) +
-              Members{{"request", keys({"uid", "kind", "subResource", "namespace", "operation", "dryRun"}) +
-                                      Members{object_sieve(), {"oldObject", object_sieve().members}}}}};
-  return sieve;
+Sieve review_sieve(const std::vector<std::string>& env_names) {
+  const auto object = object_members(env_names);
+  return {"", keys({"apiVersion", "kind"}) +
+                  Members{{"request", keys({"uid", "kind", "subResource", "namespace", "operation", "dryRun"}) +
+                                          Members{{"object", object}, {"oldObject", object}}}}};
 }
 
 }  // namespace gpugate::admission

@@ -6,6 +6,7 @@
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/pipeline.hpp"
 #include "webhook/admission/review.hpp"
+#include "webhook/admission/sieves.hpp"
 
 namespace gpugate::server {
 namespace {
@@ -49,12 +50,18 @@ struct WebhookRoutes::Hearing {
   std::string name{};
 };
 
+WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
+    : cluster_(&cluster),
+      metrics_(&metrics),
+      log_(std::move(log)),
+      sieve_(admission::review_sieve(cluster.view().world().settings->catalog.env_names())) {}
+
 WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view body) const {
   const auto started = SteadyClock::now();
   // Enough for an ordinary pod's fields, with no allocation.
   std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
-  const admission::Review review(body, &arena);
+  const admission::Review review(body, sieve_, &arena);
   Hearing hearing{endpoint, started, review.envelope()};
   auto& decision = hearing.decision;
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sieve.hpp"
 #include "webhook/server/metrics.hpp"
 
 namespace gpugate::server {
@@ -7,8 +8,7 @@ namespace gpugate::server {
 /// POST /mutate and /validate.
 class WebhookRoutes {
  public:
-  WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
-      : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)) {}
+  WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log);
 
   [[nodiscard]] Answer respond(const HttpRequest& request) const;
 
@@ -21,6 +21,7 @@ class WebhookRoutes {
   cluster::Cluster* cluster_;
   Metrics* metrics_;
   Log log_;
+  Sieve sieve_;
 };
 
 /// GET /healthz, /readyz and /metrics.
