@@ -17,7 +17,7 @@ constexpr seconds request_patience(5);
 constexpr milliseconds after_conflict(8);
 constexpr milliseconds after_error(250);
 constexpr milliseconds while_owners_wait(10);
-constexpr milliseconds longest_gathering(50);
+constexpr milliseconds longest_turn(50);
 constexpr std::size_t most_lookups_in_a_round = 32;
 
 bool lost_the_race(const kube::Response& response) { return response.status == 409 || response.status == 404; }
@@ -25,7 +25,10 @@ bool lost_the_race(const kube::Response& response) { return response.status == 4
 }  // namespace
 
 LedgerDesk::LedgerDesk(const LedgerOffice& office, std::string name_space)
-    : office_(&office), name_space_(std::move(name_space)), sightings_(office.view->world().settings->ledger) {}
+    : office_(&office),
+      name_space_(std::move(name_space)),
+      news_(office.executor),
+      sightings_(office.view->world().settings->ledger) {}
 
 std::string LedgerDesk::collection_path() const {
   return fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(office_->own_namespace));
@@ -50,7 +53,9 @@ Task<Verdict> LedgerDesk::reserve(quota::Claim claim, SteadyClock::time_point de
 }
 
 void LedgerDesk::changed(StoredLedger stored) {
-  if (!stored_ || stored.version > stored_->version) stored_ = std::move(stored);
+  if (stored_ && stored.version <= stored_->version) return;
+  stored_ = std::move(stored);
+  news_.raise();
 }
 
 bool LedgerDesk::is_needless() const {
@@ -119,15 +124,14 @@ Task<SteadyClock::duration> LedgerDesk::round() {
 
   const bool changes = stored.state == State::missing ? !decided.ledger.reservations.empty()
                                                       : stored.state == State::damaged || decided.ledger != before;
-  SteadyClock::duration rest{};
+  const bool has_rival = own_version_ != 0 && stored.version != own_version_;
+  const auto started = SteadyClock::now();
   if (changes) {
-    const auto started = SteadyClock::now();
     const bool written = co_await store(decided.ledger, stored.version);
     if (!written) co_return jittered(after_conflict);
-    // Under a burst, resting as long as the write took gives other replicas their turn, and the next write more to
-    // carry.
-    if (tickets.size() > 1) rest = std::min<SteadyClock::duration>(SteadyClock::now() - started, longest_gathering);
   }
+  const auto write_time = SteadyClock::now() - started;
+  SteadyClock::duration rest{};
   for (std::size_t i = 0; i < tickets.size(); ++i) {
     if (decided.verdicts[i].kind == Verdict::Kind::waiting) {
       // A round costs more as the ledger grows, and other namespaces share this thread.
@@ -136,7 +140,19 @@ Task<SteadyClock::duration> LedgerDesk::round() {
       answer(tickets[i], std::move(decided.verdicts[i]));
     }
   }
+  if (changes && tickets.size() > 1 && rest == SteadyClock::duration::zero()) co_await give_way(write_time, has_rival);
   co_return rest;
+}
+
+/// Under a burst, a rest lets the next write carry more. It starts when the rival has had its turn, since two writes
+/// in flight mean a conflict.
+Task<> LedgerDesk::give_way(SteadyClock::duration write_time, bool has_rival) {
+  const auto turn = std::min<SteadyClock::duration>(write_time, longest_turn);
+  const auto deadline = SteadyClock::now() + after_conflict + (5 * turn);
+  while (has_rival && stored_ && stored_->version == own_version_ && SteadyClock::now() < deadline) {
+    co_await news_.wait_until(deadline);
+  }
+  co_await pause(has_rival ? turn / 2 : turn);
 }
 
 Task<> LedgerDesk::fetch() {
@@ -225,7 +241,8 @@ Task<bool> LedgerDesk::store(const quota::Ledger& ledger, std::uint64_t version)
   const auto written = kube::parse_response(response, version_only);
   ++office_->counts->writes;
   if (stored_ && stored_->version == version) forget();
-  changed({State::good, admission::parse_version(Field(written)["metadata"]["resourceVersion"].text()), ledger});
+  own_version_ = admission::parse_version(Field(written)["metadata"]["resourceVersion"].text());
+  changed({State::good, own_version_, ledger});
   co_return true;
 }
 

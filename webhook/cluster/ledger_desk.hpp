@@ -59,6 +59,7 @@ class LedgerDesk {
   Task<SteadyClock::duration> round();
   Task<> fetch();
   Task<> let_watch_catch_up();
+  Task<> give_way(SteadyClock::duration write_time, bool has_rival);
   [[nodiscard]] bool needs_fresh_list(const StoredLedger& stored, const std::vector<quota::Claim>& claims) const;
   Task<quota::Book> list_pods(StoredLedger& stored);
   Task<> look_up(std::vector<quota::Holder> reservations);
@@ -75,6 +76,8 @@ class LedgerDesk {
   const LedgerOffice* office_;
   std::string name_space_;
   std::optional<StoredLedger> stored_;  // empty: it must be read
+  std::uint64_t own_version_ = 0;       // from this replica's last write
+  Signal news_;
   quota::Sightings sightings_;
   Tickets queue_;
   bool working_ = false;
