@@ -1,4 +1,4 @@
-"""Pods created each second on a real API server: through gpugate, and through a webhook that allows everything."""
+"""Pods created each second on a real API server: through gpugate, and through webhooks that allow everything."""
 
 import base64
 import contextlib
@@ -19,6 +19,7 @@ from support.objects import Object
 from support.server import HOST, Server
 
 from bench import programs, review
+from bench.process import cpu_seconds
 from bench.real_cluster import OWN_NAMESPACE, create_entries
 from bench.report import Row, progress, require
 
@@ -27,6 +28,8 @@ _REPLICAS = 2
 _REPLICA_LABEL = "example.com/replica"
 _BUSY = large_cluster.namespace_name(0)
 _UNLIMITED = "warm-up"
+# "patch-only" allows everything too, but sends gpugate's patch, which the API server then has to apply.
+_WEBHOOKS = ("allow-all", "gpugate", "patch-only")
 
 _serials = itertools.count()
 
@@ -34,13 +37,15 @@ _serials = itertools.count()
 class _Burst(NamedTuple):
     rate: float
     errors: list[str]
+    api_server_ms_each: float
     ledger_bytes_each: float
 
 
 def measure(directory: Path, quick: bool) -> list[Row]:
-    held, count, rounds = (200, 100, 1) if quick else (5000, 600, 5)
+    held, count, rounds = (200, 100, 1) if quick else (5000, 600, 7)
     certificate = programs.issue_certificate(directory)
     ports = [free_port() for _ in range(_REPLICAS)]
+    patch = ""
     bursts: dict[tuple[str, str], list[_Burst]] = defaultdict(list)
     with ControlPlane(directory / "real", controllers=()) as plane:
         progress(f"  creating {held:,} pods")
@@ -49,22 +54,24 @@ def measure(directory: Path, quick: bool) -> list[Row]:
         create_entries(plane.api, Cluster(nodes=100, pods=held, gpu_pods=held, quotas=1).entries())
         for kind, path in (("Mutating", "mutate"), ("Validating", "validate")):
             plane.api.create(_webhook_configuration(kind, path, ports, certificate))
-        for number, webhook in itertools.product(range(rounds), ("allow-all", "gpugate")):
+        for number, webhook in itertools.product(range(rounds), _WEBHOOKS):
             progress(f"  round {number + 1} of {rounds}: {webhook}")
             empty = f"empty-{webhook}-{number}"
             plane.api.create_namespace(empty)
             plane.api.create(objects.quota("gpus", large_cluster.ROOMY_LIMITS, empty))
-            with _replicas(webhook, plane, ports, certificate) as servers:
+            with _replicas(webhook, plane, ports, certificate, patch) as servers:
                 _warm_up(plane.api)
+                if servers:
+                    patch = servers[0].post("/mutate", review.review_of(_new_pod(_UNLIMITED)))["patch"]
                 # Whichever goes first meets fresh replicas, so they take turns.
                 cases = [("empty", empty), ("busy", _BUSY)]
                 for name, namespace in reversed(cases) if number % 2 else cases:
-                    burst = _burst(plane.api, namespace, count, servers)
+                    burst = _burst(plane, namespace, count, servers)
                     progress(f"    {name}: {burst.rate:.0f}/s, {burst.ledger_bytes_each:.0f} ledger bytes each")
                     bursts[webhook, name].append(burst)
     return [
-        _rate_row("an empty limited namespace", bursts["gpugate", "empty"], bursts["allow-all", "empty"]),
-        _rate_row(f"one that holds {held:,} GPU pods", bursts["gpugate", "busy"], bursts["allow-all", "busy"]),
+        *_rate_rows("an empty limited namespace", *(bursts[webhook, "empty"] for webhook in _WEBHOOKS)),
+        *_rate_rows(f"one that holds {held:,} GPU pods", *(bursts[webhook, "busy"] for webhook in _WEBHOOKS)),
         _ledger_row(held, bursts["gpugate", "busy"], bursts["gpugate", "empty"]),
     ]
 
@@ -94,9 +101,9 @@ def _webhook_configuration(kind: str, path: str, ports: Sequence[int], certifica
 
 @contextlib.contextmanager
 def _replicas(
-    webhook: str, plane: ControlPlane, ports: Sequence[int], certificate: programs.Certificate
+    webhook: str, plane: ControlPlane, ports: Sequence[int], certificate: programs.Certificate, patch: str
 ) -> Iterator[list[Server]]:
-    """The two webhooks take turns on the same ports, so the other's rounds do not pay for gpugate's watches."""
+    """The webhooks take turns on the same ports, so the others' rounds do not pay for gpugate's watches."""
     eventually(lambda: _are_refused(plane.api), "the webhook configurations to take effect")
     with contextlib.ExitStack() as stack:
         servers = []
@@ -105,7 +112,8 @@ def _replicas(
                 flags = ["--kubeconfig", str(plane.kubeconfig), "--listen", f"{HOST}:{port}", *certificate.flags]
                 servers.append(stack.enter_context(Server(*flags)))
             else:
-                stack.enter_context(programs.floor(certificate, port, echo=True))
+                sent = patch if webhook == "patch-only" else ""
+                stack.enter_context(programs.floor(certificate, port, echo=True, patch=sent))
         yield servers
 
 
@@ -131,41 +139,57 @@ def _warm_up(api: Api) -> None:
     require(not errors, f"a dry run failed: {errors[:1]}")
 
 
-def _burst(api: Api, namespace: str, count: int, servers: Sequence[Server]) -> _Burst:
+def _burst(plane: ControlPlane, namespace: str, count: int, servers: Sequence[Server]) -> _Burst:
     def total(metric: str) -> float:
         return sum(server.metric(metric) for server in servers)
 
     pods = [_new_pod(namespace) for _ in range(count)]
     written_before = total("gpugate_ledger_written_bytes_total")
-    began = time.monotonic()
-    errors = _create_all(api, pods)
+    cpu_before, began = cpu_seconds(plane.apiserver_pid), time.monotonic()
+    errors = _create_all(plane.api, pods)
     rate = (count - len(errors)) / (time.monotonic() - began)
+    api_server_ms = (cpu_seconds(plane.apiserver_pid) - cpu_before) * 1000
     if errors:
         progress(f"  {len(errors)} errors, such as: {errors[0]}")
     # The writes that drop the reservations are part of the cost. Those of failed creates stay for a minute.
     eventually(lambda: total("gpugate_ledger_reservations") == 0, "the ledger to empty", timeout=90, interval=0.2)
     written = total("gpugate_ledger_written_bytes_total") - written_before
     require(written or not servers, f"gpugate wrote no ledger for {namespace}")
-    return _Burst(rate, errors, written / count)
+    return _Burst(rate, errors, api_server_ms / count, written / count)
 
 
-def _rate_row(where: str, gpugate: Sequence[_Burst], allow_all: Sequence[_Burst]) -> Row:
-    rate, baseline = (statistics.median(burst.rate for burst in bursts) for bursts in (gpugate, allow_all))
-    require(not any(burst.errors for burst in allow_all), "creates failed with the webhook that allows everything")
+def _rate_rows(
+    where: str, allow_all: Sequence[_Burst], gpugate: Sequence[_Burst], patch_only: Sequence[_Burst]
+) -> list[Row]:
+    each = (allow_all, patch_only, gpugate)
+    baseline, ceiling, rate = (statistics.median(burst.rate for burst in bursts) for bursts in each)
+    costs = [f"{statistics.median(burst.api_server_ms_each for burst in bursts):.1f}" for bursts in each]
+    require(not any(burst.errors for burst in (*allow_all, *patch_only)), "creates failed although all was allowed")
     errors = sum(len(burst.errors) for burst in gpugate)
-    return Row(
-        f"Creates by {_CLIENTS} clients through {_REPLICAS} replicas, in {where}",
-        "at least 0.8x a webhook that allows everything; no error",
-        f"{rate:.0f}/s against {baseline:.0f}/s, {rate / baseline:.2f}x; {errors} errors",
-        rate >= 0.8 * baseline and errors == 0,
-    )
+    return [
+        Row(
+            f"Creates by {_CLIENTS} clients through {_REPLICAS} replicas, in {where}",
+            "at least 0.8x a webhook that allows everything; no error",
+            f"{rate:.0f}/s against {baseline:.0f}/s, {rate / baseline:.2f}x; {errors} errors",
+            rate >= 0.8 * baseline and errors == 0,
+        ),
+        Row(
+            "The same through a webhook that only sends gpugate's patch",
+            "",
+            f"{ceiling:.0f}/s, {ceiling / baseline:.2f}x; gpugate reaches {rate / ceiling:.2f}x of that",
+            None,
+        ),
+        Row("The API server's CPU for each: allowed, patched, through gpugate", "", f"{', '.join(costs)} ms", None),
+    ]
 
 
 def _ledger_row(held: int, busy: Sequence[_Burst], empty: Sequence[_Burst]) -> Row:
     written, baseline = (statistics.median(burst.ledger_bytes_each for burst in bursts) for bursts in (busy, empty))
+    figures = [burst.ledger_bytes_each for burst in empty]
     return Row(
         f"Ledger bytes written for each create, beside {held:,} GPU pods",
         "no more than in an empty namespace",
-        f"{written:,.0f} against {baseline:,.0f}, {written / baseline:.2f}x",
+        f"{written:,.0f} against {baseline:,.0f} (rounds: {min(figures):,.0f} to {max(figures):,.0f}), "
+        f"{written / baseline:.2f}x",
         written <= baseline,
     )

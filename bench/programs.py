@@ -52,13 +52,16 @@ def installed(name: str, source: str) -> str:
 
 @contextlib.contextmanager
 def floor(
-    certificate: Certificate, port: int, *, echo: bool = False, launcher: Sequence[str] = ()
+    certificate: Certificate, port: int, *, echo: bool = False, patch: str = "", launcher: Sequence[str] = ()
 ) -> Iterator[Listener]:
-    """With `echo` it returns each request's UID, which makes it a webhook that allows everything."""
+    """With `echo` it returns each request's UID, which makes it a webhook that allows everything.
+
+    It then also answers /mutate with `patch`, which is in base64.
+    """
     path = Path(os.environ.get("GPUGATE_FLOOR") or ROOT / "build" / "gpugate-floor").absolute()
     require(path.is_file(), f"{path} does not exist: run ./dev bench, or set GPUGATE_FLOOR")
     command = [str(path), str(certificate.certificate_file), str(certificate.key_file), str(port)]
-    with _listening([*launcher, *command, *(["echo"] if echo else [])], port) as listener:
+    with _listening([*launcher, *command, *(["echo", patch] if echo else [])], port) as listener:
         yield listener
 
 

@@ -60,7 +60,7 @@ def measure(directory: Path, quick: bool) -> list[Row]:
             require_usage_of(cluster, server)
             _require_refusal(server.port, "/validate")
             targets |= _targets_of(name, server)
-        rounds = _interleaved_rounds(targets, 1 if quick else 5)
+        rounds = _interleaved_rounds(targets, 1 if quick else 11)
     return list(_rows(rounds, large))
 
 

@@ -135,6 +135,10 @@ class ControlPlane:
             self._kill(name)
         shutil.rmtree(self.directory / "etcd", ignore_errors=True)
 
+    @property
+    def apiserver_pid(self) -> int:
+        return self._processes["kube-apiserver"].pid
+
     def restart_apiserver(self) -> None:
         self._kill("kube-apiserver")
         self.api.close()
