@@ -18,10 +18,16 @@ constexpr std::size_t deepest_text = 64;
 using At = const char*;
 using Block [[gnu::vector_size(16)]] = signed char;
 
-At past_space(At at) {
-  while (*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) [[unlikely]]
-    ++at;
-  return at;
+/// The position of the first byte that is set, or the block's size.
+inline int first_set(Block flags) {
+#ifdef __SSE2__
+  using Bytes [[gnu::vector_size(16)]] = char;
+  return std::countr_zero(static_cast<std::uint16_t>(__builtin_ia32_pmovmskb128(std::bit_cast<Bytes>(flags))));
+#else
+  const auto [front, back] = std::bit_cast<std::array<std::uint64_t, 2>>(flags);
+  const auto first_in = [](std::uint64_t half) { return std::countr_zero(boost::endian::little_to_native(half)) / 8; };
+  return front != 0 ? first_in(front) : 8 + first_in(back);
+#endif
 }
 
 /// The next quote, backslash, control character or byte that is not ASCII.
@@ -29,18 +35,14 @@ inline At past_plain_text(At at) {
   for (;; at += sizeof(Block)) {
     Block block;
     std::memcpy(&block, at, sizeof block);
-    const Block stops = (block == '"') | (block == '\\') | (block < ' ');
-    const auto [front, back] = std::bit_cast<std::array<std::uint64_t, 2>>(stops);
-    if (front != 0) return at + (std::countr_zero(boost::endian::little_to_native(front)) / 8);
-    if (back != 0) return at + 8 + (std::countr_zero(boost::endian::little_to_native(back)) / 8);
+    const int stop = first_set((block == '"') | (block == '\\') | (block < ' '));
+    if (stop < 16) return at + stop;
   }
 }
 
-/// Moves past a comma, if one is next.
-inline bool take_comma(At& at) {
-  at = past_space(at);
+bool take_comma(At& at) {
   if (*at != ',') return false;
-  at = past_space(at + 1);
+  ++at;
   return true;
 }
 
@@ -71,8 +73,7 @@ class Skimmer {
     if (*at != '{' && *at != '[') return word(at, keep);
     if (depth == 0) return nullptr;
     if (!keep && at[0] == '{' && at[1] == '}') return at + 2;  // half of managedFields' values
-    const auto* inside = past_space(at + 1);
-    return *at == '{' ? members<keep>(inside, sieve, depth - 1) : items<keep>(inside, sieve, depth - 1);
+    return *at == '{' ? members<keep>(at + 1, sieve, depth - 1) : items<keep>(at + 1, sieve, depth - 1);
   }
 
  private:
@@ -83,10 +84,7 @@ class Skimmer {
       if (*at != '"') return nullptr;
       const Sieve* inner = nullptr;
       at = keep ? key(at, *sieve, inner) : string<false>(at);
-      if (at == nullptr) return nullptr;
-      at = past_space(at);
-      if (*at != ':') return nullptr;
-      at = past_space(at + 1);
+      if (at == nullptr || *at++ != ':') return nullptr;
       if (inner != nullptr) ++kept;
       at = inner != nullptr ? value<true>(at, inner, depth) : value<false>(at, nullptr, depth);
       if (at == nullptr) return nullptr;
@@ -178,6 +176,7 @@ class Skimmer {
 
 std::optional<json::value> skim(std::string_view text, const Sieve& sieve, SieveLimits limits,
                                 const json::storage_ptr& storage) {
+  if (text.ends_with('\n')) text.remove_suffix(1);
   if (text.size() > longest_text || limits.unique_keys) return std::nullopt;
   std::array<char, longest_text + sizeof(Block)> padded;
   auto* const end = std::ranges::copy(text, padded.data()).out;
@@ -187,8 +186,8 @@ std::optional<json::value> skim(std::string_view text, const Sieve& sieve, Sieve
   json::value_stack stack({}, scratch.data(), scratch.size());
   stack.reset(storage);
   const auto depth = std::min(limits.depth, deepest_text);
-  const auto* at = Skimmer(stack, limits.kept_values).value<true>(past_space(padded.data()), &sieve, depth);
-  if (at == nullptr || past_space(at) != end) return std::nullopt;
+  const auto* at = Skimmer(stack, limits.kept_values).value<true>(padded.data(), &sieve, depth);
+  if (at == nullptr || at != end) return std::nullopt;
   return stack.release();
 }
 

@@ -51,6 +51,7 @@ void Catalog::index(const Profile& profile) {
   enabled_.push_back(&profile);
   if (!profile.slice_prefix.empty()) slicers_.push_back(&profile);
   if (profile.asks_by_annotation()) sharers_.push_back(&profile);
+  if (profile.asks_by_annotation() || !profile.percentage_annotation.empty()) annotation_readers_.push_back(&profile);
   if (profile.overwrite_env && !profile.env.visible_devices.empty()) hiders_.push_back(&profile);
   for (const auto& name : profile.helper_namespaces) remember(helper_namespaces_, name);
   for (const auto value : all_values) {

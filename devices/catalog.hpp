@@ -33,8 +33,9 @@ class Catalog {
 
   [[nodiscard]] const std::vector<Profile>& all() const { return profiles_; }
   [[nodiscard]] const std::vector<const Profile*>& enabled() const { return enabled_; }
-  /// Of those, the ones that are asked through annotations; and the ones that hide devices from other containers.
+  /// Of those: the ones that are asked through annotations, that can be, and that hide devices from other containers.
   [[nodiscard]] const std::vector<const Profile*>& sharers() const { return sharers_; }
+  [[nodiscard]] const std::vector<const Profile*>& annotation_readers() const { return annotation_readers_; }
   [[nodiscard]] const std::vector<const Profile*>& hiders() const { return hiders_; }
   [[nodiscard]] const Profile* find(std::string_view name) const;
 
@@ -52,6 +53,7 @@ class Catalog {
   std::vector<const Profile*> enabled_;
   std::vector<const Profile*> slicers_;
   std::vector<const Profile*> sharers_;
+  std::vector<const Profile*> annotation_readers_;
   std::vector<const Profile*> hiders_;
   ByName<std::vector<Use>> uses_;
   std::vector<std::string> resource_names_;

@@ -85,13 +85,15 @@ Warnings near_misses(const Pod& pod, const Reading& reading, const Setting& sett
   warn_of_misspelt_limits(pod, *setting.catalog, warnings);
   if (pod.annotations.empty() || reading.fault) return warnings;
   warn_of_limits_as_annotations(pod, *setting.catalog, warnings);
-  for (const auto* profile : setting.catalog->enabled()) {
-    if (profile->percentage_annotation.empty() && !profile->asks_by_annotation()) continue;
+  for (const auto* profile : setting.catalog->annotation_readers()) {
     warn_of_idle_annotations(pod, *profile, demand_in(reading, *profile), *setting.inventory, warnings);
   }
   for (const auto& demand : reading.demands) {
-    if (demand.host->placement.card_orders.empty()) continue;
-    const auto policy = policy_for(pod.annotations, demand.host->placement, false);
+    const auto& rules = demand.host->placement;
+    const auto keys = {&rules.card_policy_annotation, &rules.node_policy_annotation, &rules.weights_annotation};
+    const auto is_given = [&](const std::string* key) { return pod.annotations.contains(*key); };
+    if (rules.card_orders.empty() || std::ranges::none_of(keys, is_given)) continue;
+    const auto policy = policy_for(pod.annotations, rules, false);
     warnings.insert(warnings.end(), policy.warnings.begin(), policy.warnings.end());
   }
   return warnings;

@@ -1,5 +1,7 @@
 #include "devices/selection.hpp"
 
+#include <set>
+
 #include "base/text.hpp"
 
 namespace gpugate::devices {
@@ -25,36 +27,57 @@ bool names_model(const std::set<std::string>& parts, const std::string& model) {
 
 }  // namespace
 
-Selection::Selection(const StringMap& annotations, const SelectorKeys& keys)
-    : types_(read_list(annotations, keys.use_type, keys.literal)),
-      no_types_(read_list(annotations, keys.no_use_type, keys.literal)),
-      uuids_(read_list(annotations, keys.use_uuid, false)),
-      no_uuids_(read_list(annotations, keys.no_use_uuid, false)),
-      exact_mode_(keys.literal),
-      numa_bind_(parse_go_bool(annotations.value(keys.numa_bind)).value_or(false)) {
-  if (keys.literal && types_) no_types_.reset();
-  if (const auto* mode = annotations.find(keys.mode)) mode_ = *mode;
+struct Selection::Wishes {
+  using List = std::optional<std::set<std::string>>;  // empty: the annotation sets no limit
+
+  List types, no_types, uuids, no_uuids;
+  std::optional<std::string> mode{};
+  bool exact_mode = false;
+  std::map<std::string, bool> judged_models{};  // the lists can be long, and the models are few
+
+  bool accepts_model(const std::string& model) {
+    const auto [judged, is_new] = judged_models.try_emplace(model);
+    if (is_new) judged->second = (!types || names_model(*types, model)) && !(no_types && names_model(*no_types, model));
+    return judged->second;
+  }
+};
+
+Selection::Selection(const StringMap& annotations, const SelectorKeys& keys) {
+  if (annotations.empty()) return;
+  if (const auto* text = annotations.find(keys.numa_bind)) numa_bind_ = parse_go_bool(*text).value_or(false);
+  Wishes wishes{read_list(annotations, keys.use_type, keys.literal),
+                read_list(annotations, keys.no_use_type, keys.literal), read_list(annotations, keys.use_uuid, false),
+                read_list(annotations, keys.no_use_uuid, false)};
+  wishes.exact_mode = keys.literal;
+  if (keys.literal && wishes.types) wishes.no_types.reset();
+  if (const auto* mode = annotations.find(keys.mode)) wishes.mode = *mode;
+  if (wishes.types || wishes.no_types || wishes.uuids || wishes.no_uuids || wishes.mode) {
+    wishes_ = std::make_shared<Wishes>(std::move(wishes));
+  }
 }
 
-bool Selection::accepts_model(const std::string& model) const {
-  const auto [judged, is_new] = judged_models_.try_emplace(model);
-  if (is_new)
-    judged->second = (!types_ || names_model(*types_, model)) && !(no_types_ && names_model(*no_types_, model));
-  return judged->second;
-}
-
-bool Selection::accepts_mode(const std::string& wanted, const std::string& mode) const {
-  return mode.empty() || (exact_mode_ ? wanted == mode : wanted.find(mode) != std::string::npos);
+bool Selection::meets_wishes(const Card& card) const {
+  if (!wishes_->accepts_model(card.model)) return false;
+  const auto& mode = wishes_->mode;
+  if (!mode || card.mode.empty()) return true;
+  return wishes_->exact_mode ? *mode == card.mode : mode->find(card.mode) != std::string::npos;
 }
 
 bool Selection::accepts_id(const std::string& id) const {
-  return (!uuids_ || uuids_->contains(id)) && !(no_uuids_ && no_uuids_->contains(id));
+  if (!wishes_) return true;
+  const auto& wanted = wishes_->uuids;
+  const auto& unwanted = wishes_->no_uuids;
+  return (!wanted || wanted->contains(id)) && !(unwanted && unwanted->contains(id));
 }
+
+bool Selection::lists_ids() const { return wishes_ && wishes_->uuids; }
 
 std::vector<std::string> Selection::named_ids() const {
   std::vector<std::string> ids;
-  if (uuids_) ids.assign(uuids_->begin(), uuids_->end());
-  if (no_uuids_) ids.insert(ids.end(), no_uuids_->begin(), no_uuids_->end());
+  if (!wishes_) return ids;
+  for (const auto* list : {&wishes_->uuids, &wishes_->no_uuids}) {
+    if (*list) ids.insert(ids.end(), (*list)->begin(), (*list)->end());
+  }
   return ids;
 }
 

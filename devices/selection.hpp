@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <set>
-
 #include "devices/profile.hpp"
 
 namespace gpugate::devices {
@@ -13,27 +10,22 @@ class Selection {
   Selection() = default;
   Selection(const StringMap& annotations, const SelectorKeys& keys);
 
-  [[nodiscard]] bool accepts(const Card& card) const {
-    return ((!types_ && !no_types_) || accepts_model(card.model)) && (!mode_ || accepts_mode(*mode_, card.mode));
-  }
+  [[nodiscard]] bool accepts(const Card& card) const { return !wishes_ || meets_wishes(card); }
   [[nodiscard]] bool accepts_id(const std::string& id) const;
   /// Whether only the listed cards will do.
-  [[nodiscard]] bool lists_ids() const { return uuids_.has_value(); }
+  [[nodiscard]] bool lists_ids() const;
   /// Every id that the pod names, wanted or not.
   [[nodiscard]] std::vector<std::string> named_ids() const;
   [[nodiscard]] bool numa_bind() const { return numa_bind_; }
 
  private:
-  using List = std::optional<std::set<std::string>>;  // empty: the annotation sets no limit
+  struct Wishes;
 
-  [[nodiscard]] bool accepts_model(const std::string& model) const;
-  [[nodiscard]] bool accepts_mode(const std::string& wanted, const std::string& mode) const;
+  [[nodiscard]] bool meets_wishes(const Card& card) const;
 
-  // The lists can be long and the models are few. This makes a Selection one thread's at a time.
-  mutable std::map<std::string, bool> judged_models_;
-  List types_, no_types_, uuids_, no_uuids_;
-  std::optional<std::string> mode_;
-  bool exact_mode_ = false;
+  // Null for a pod that takes any card, as most do. It holds a cache, so a Selection and its copies are one thread's at
+  // a time.
+  std::shared_ptr<Wishes> wishes_;
   bool numa_bind_ = false;
 };
 

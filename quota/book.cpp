@@ -3,10 +3,10 @@
 namespace gpugate::quota {
 
 void Book::put(LivePod pod) {
-  erase(pod.holder.name);
-  count(pod.holder, true);
-  auto name = pod.holder.name;
-  pods_.emplace(std::move(name), std::move(pod));
+  auto& place = pods_[pod.holder.name];
+  count(place.holder, false);
+  place = std::move(pod);
+  count(place.holder, true);
 }
 
 void Book::erase(std::string_view name) {

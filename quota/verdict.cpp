@@ -32,7 +32,9 @@ bool is_limited(const Claim& claim, std::span<const Quota> quotas) {
 }
 
 Verdict weigh(const Claim& claim, std::span<const Quota> quotas, const Book& book, const Pending& pending) {
+  constexpr std::size_t usual_limits = 4;
   Verdict verdict;
+  verdict.standings.reserve(usual_limits);
   for (const auto& quota : quotas) {
     for (const auto& limit : quota.limits) {
       if (claim.adds(quota, limit).zero()) continue;

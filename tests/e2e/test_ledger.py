@@ -6,6 +6,7 @@ import pytest
 from support import chart
 from support.api import becomes, eventually
 from support.proxy import INTERNAL_ERROR
+from support.raw_http import padded_review
 
 # As format 1 was first released. Later releases must go on reading it, so never regenerate this text.
 FORMAT_1 = (
@@ -78,6 +79,25 @@ def test_an_unwritable_ledger_means_retry_and_loses_nothing(release, tenant, pro
     assert replica.metric("gpugate_ledger_errors_total") > 0
     assert tenant.charged(replica) == 400
     assert tenant.try_create(600).ok
+
+
+def test_a_large_review_that_waits_for_the_ledger_holds_none_of_the_byte_budget(release, tenant):
+    tenant.limit(1000)
+    release.install()
+    proxy = release.start_proxy()
+    replica = release.start_replica("--max-buffered-mib=4", proxy=proxy)
+    large = 3 * 2**20
+    meanwhile = []
+
+    def send_another(request, _):
+        if request.writes_ledger and not meanwhile:
+            meanwhile.append(replica.request("/validate", padded_review(large))[0])
+
+    with proxy.intercepting(send_another):
+        response = replica.validate(replica.mutate(tenant.pod(100, "large", annotations={"padding": "x" * large})))
+
+    assert response["allowed"], response
+    assert meanwhile == [200]
 
 
 def test_warn_mode_admits_when_the_ledger_is_unwritable(release, tenant, new_tenant):

@@ -57,6 +57,19 @@ def test_current_versions_work(shared, version):
         assert status_on(connection) == 200
 
 
+@pytest.mark.parametrize(
+    ("offered", "agreed"),
+    [("ECDHE+AES256+AESGCM:ECDHE+AES128+AESGCM", "AES128-GCM"), ("ECDHE+CHACHA20:ECDHE+AESGCM", "CHACHA20")],
+    ids=["the cheaper AES", "ChaCha for a client that leads with it"],
+)
+def test_the_cipher_that_is_agreed(shared, offered, agreed):
+    context = unverified_context()
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(offered)
+    with shared.tls_socket(context) as connection:
+        assert agreed in connection.cipher()[0]
+
+
 @pytest.mark.filterwarnings("ignore:ssl.TLSVersion:DeprecationWarning")
 def test_older_versions_are_refused(shared):
     context = unverified_context()

@@ -17,7 +17,6 @@ std::string skimmed(std::string_view text) {
 }
 
 std::string any_json(int depth) {
-  const auto space = [] { return test::any_of({"", "", "", " ", "\r\n\t"}); };
   const int shape = test::any_int(0, depth > 0 ? 2 : 0);
   if (shape == 0) {
     return test::any_of({"null", "true", "false", "0", "17", "-0", "-3", "1.5", "2e3", "9223372036854775808", R"("")",
@@ -26,11 +25,10 @@ std::string any_json(int depth) {
   }
   std::string text = shape == 1 ? "{" : "[";
   for (int left = test::any_int(0, 3); left > 0; --left) {
-    if (shape == 1)
-      text += space() + test::any_of({R"("a")", R"("b")", R"("z")", R"("")", R"("\u0061")"}) + space() + ":";
-    text += space() + any_json(depth - 1) + space() + (left > 1 ? "," : "");
+    if (shape == 1) text += test::any_of({R"("a")", R"("b")", R"("z")", R"("")", R"("\u0061")"}) + ":";
+    text += any_json(depth - 1) + (left > 1 ? "," : "");
   }
-  return text + space() + (shape == 1 ? "}" : "]");
+  return text + (shape == 1 ? "}" : "]");
 }
 
 }  // namespace
@@ -42,7 +40,8 @@ TEST_CASE("skimming reads well-formed JSON, and gives up on the rest") {
   const std::vector<Row> rows{
       {"plain", R"({"a":[1,true,null,"x"],"z":{"a":{}},"b":[{"a":2,"z":3}]})",
        R"({"a":[1,true,null,"x"],"b":[{"a":2}]})"},
-      {"spaces", " {\r\n\t\"a\" : [ 1 , 2 ] , \"z\" : { } } ", R"({"a":[1,2]})"},
+      {"spaces", R"({"a": 1})", "gives up"},
+      {"the API server's line end", "{}\n", "{}"},
       {"managedFields", R"({"z":{"k:{\"name\":\"x\"}":{".":{}}},"a":1})", R"({"a":1})"},
       {"tokens that Boost reads", R"({"a":[-7,18446744073709551615,"\u0041\\"]})",
        R"({"a":[-7,18446744073709551615,"A\\"]})"},
@@ -61,8 +60,8 @@ TEST_CASE("skimming reads well-formed JSON, and gives up on the rest") {
       {"too deep", R"({"z":[[[{}]]]})", "gives up"},
       {"as many values as allowed", R"({"a":[0,1,2,3,4,5,6,7,8,9]})", R"({"a":[0,1,2,3,4,5,6,7,8,9]})"},
       {"too many", R"({"a":[0,1,2,3,4,5,6,7,8,9,10]})", "gives up"},
-      {"64 KiB", std::string(65534, ' ') + "{}", "{}"},
-      {"more", std::string(65535, ' ') + "{}", "gives up"},
+      {"64 KiB", R"({"z":")" + std::string(65528, 'x') + "\"}", "{}"},
+      {"more", R"({"z":")" + std::string(65529, 'x') + "\"}", "gives up"},
   };
   for (const auto& row : rows) {
     INFO(row.name);

@@ -39,7 +39,7 @@ void serialize(const HttpResponse& response, Manner manner, std::string& wire) {
 
 /// Lets the other connections catch up. Under load, all then decrypt, all judge and all send in turn, and each step
 /// finds its code still in the processor's cache.
-Task<> give_way(tcp::socket& socket) { return asio::post(socket.get_executor(), asio::use_awaitable); }
+Task<> give_way() { return asio::post(asio::use_awaitable); }
 
 tcp::acceptor open_acceptor(asio::io_context& io, const std::string& address) {
   const auto colon = address.rfind(':');
@@ -172,14 +172,14 @@ class Listener::Engine {
       deadline.set(limits.request_time);
       auto flaw = intake.parse();
       if (!flaw && !intake.is_done()) flaw = co_await read_rest(link, deadline, intake);
-      co_await give_way(socket);
+      co_await give_way();
       auto answer = flaw ? refuse(*flaw) : handler_(intake.request());
       manner = intake.finish();
       if (auto* task = std::get_if<Task<HttpResponse>>(&answer)) {
         deadline.lift();
         answer = co_await std::move(*task);
       }
-      co_await give_way(socket);
+      co_await give_way();
       manner.keep_alive &= !flaw && !winding_down_;
       serialize(std::get<HttpResponse>(answer), manner, wire);
       deadline.set(limits.request_time);

@@ -41,13 +41,15 @@ SteadyClock::duration time_allowed(std::string_view query) {
 
 /// What outlasts the parsed review.
 struct WebhookRoutes::Hearing {
+  explicit Hearing(Endpoint asked) : endpoint(asked) {}
+
   Endpoint endpoint;
-  SteadyClock::time_point started;
+  SteadyClock::time_point started = SteadyClock::now();
   admission::Envelope envelope;
-  admission::Decision decision{};
-  std::string kind{};
-  std::string name_space{};
-  std::string name{};
+  admission::Decision decision;
+  std::string kind;
+  std::string name_space;
+  std::string name;
 };
 
 WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
@@ -56,13 +58,12 @@ WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log lo
       log_(std::move(log)),
       sieve_(admission::review_sieve(cluster.view().world().settings->catalog.env_names())) {}
 
-WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view body) const {
-  const auto started = SteadyClock::now();
+void WebhookRoutes::hear(std::string_view body, Hearing& hearing) const {
   // Enough for an ordinary pod's fields, with no allocation.
   std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
   const admission::Review review(body, sieve_, &arena);
-  Hearing hearing{endpoint, started, review.envelope()};
+  hearing.envelope = review.envelope();
   auto& decision = hearing.decision;
   try {
     const auto request = review.request();
@@ -71,7 +72,7 @@ WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view b
     cluster_->view().read([&](const admission::World& world) {
       decision.mode = world.mode(request.name_space);
       if (cluster_->ready() || world.settings->is_exempt(request.name_space)) {
-        decision = endpoint == Endpoint::mutate ? mutate(request, world) : validate(request, world);
+        decision = hearing.endpoint == Endpoint::mutate ? mutate(request, world) : validate(request, world);
       } else {
         decision.refuse(Reason::unavailable,
                         admission::unavailable_message("this replica is still reading the cluster"));
@@ -83,22 +84,22 @@ WebhookRoutes::Hearing WebhookRoutes::hear(Endpoint endpoint, std::string_view b
   } catch (const std::exception& error) {
     decision.refuse(Reason::unavailable, admission::unavailable_message(error.what()));
   }
-  return hearing;
 }
 
 Answer WebhookRoutes::respond(const HttpRequest& request) const {
   if (auto refusal = screen(request)) return std::move(*refusal);
-  auto hearing = hear(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate, request.body);
-  auto& claim = hearing.decision.claim;
-  if (!claim) return conclude(hearing);
-  const auto deadline = hearing.started + time_allowed(request.query);
-  auto verdict = cluster_->reserve(hearing.name_space, std::move(*claim), deadline);
+  auto hearing = std::make_unique<Hearing>(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate);
+  hear(request.body, *hearing);
+  auto& claim = hearing->decision.claim;
+  if (!claim) return conclude(*hearing);
+  const auto deadline = hearing->started + time_allowed(request.query);
+  auto verdict = cluster_->reserve(hearing->name_space, std::move(*claim), deadline);
   return await_verdict(std::move(hearing), std::move(verdict));
 }
 
-Task<HttpResponse> WebhookRoutes::await_verdict(Hearing hearing, Task<quota::Verdict> verdict) const {
-  settle(hearing.decision, co_await std::move(verdict));
-  co_return conclude(hearing);
+Task<HttpResponse> WebhookRoutes::await_verdict(std::unique_ptr<Hearing> hearing, Task<quota::Verdict> verdict) const {
+  settle(hearing->decision, co_await std::move(verdict));
+  co_return conclude(*hearing);
 }
 
 HttpResponse WebhookRoutes::conclude(const Hearing& hearing) const {

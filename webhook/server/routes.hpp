@@ -14,8 +14,8 @@ class WebhookRoutes {
 
  private:
   struct Hearing;
-  [[nodiscard]] Hearing hear(Endpoint endpoint, std::string_view body) const;
-  [[nodiscard]] Task<HttpResponse> await_verdict(Hearing hearing, Task<quota::Verdict> verdict) const;
+  void hear(std::string_view body, Hearing& hearing) const;
+  [[nodiscard]] Task<HttpResponse> await_verdict(std::unique_ptr<Hearing> hearing, Task<quota::Verdict> verdict) const;
   [[nodiscard]] HttpResponse conclude(const Hearing& hearing) const;
 
   cluster::Cluster* cluster_;
