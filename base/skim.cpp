@@ -51,13 +51,14 @@ std::optional<std::int64_t> plain_number(std::string_view text) {
   return text.size() > 1 && text.front() == '0' ? std::nullopt : parse_digits(text);
 }
 
-bool is_of_no_use(At item, const Sieve& list) {
+/// If the item opens with a name that its list has no use for, the end of that name.
+At past_unwanted_name(At item, const Sieve& list) {
   constexpr std::string_view opening = R"({"name":")";
   static_assert(opening.size() < sizeof(Block));
-  if (list.item_names.empty() || std::string_view(item, opening.size()) != opening) return false;
+  if (list.item_names.empty() || std::string_view(item, opening.size()) != opening) return nullptr;
   const auto* name = item + opening.size();
   const auto* end = past_plain_text(name);
-  return *end == '"' && !includes(list.item_names, std::string_view(name, end));
+  return *end == '"' && !includes(list.item_names, std::string_view(name, end)) ? end + 1 : nullptr;
 }
 
 /// Reads brackets and plain tokens itself, and hands any other token to Boost.JSON. With `keep` false it only checks,
@@ -84,9 +85,9 @@ class Skimmer {
       if (*at != '"') return nullptr;
       const Sieve* inner = nullptr;
       at = keep ? key(at, *sieve, inner) : string<false>(at);
-      if (at == nullptr || *at++ != ':') return nullptr;
+      if (at == nullptr || *at != ':') return nullptr;
       if (inner != nullptr) ++kept;
-      at = inner != nullptr ? value<true>(at, inner, depth) : value<false>(at, nullptr, depth);
+      at = inner != nullptr ? value<true>(at + 1, inner, depth) : value<false>(at + 1, nullptr, depth);
       if (at == nullptr) return nullptr;
     }
     if (*at != '}') return nullptr;
@@ -98,17 +99,26 @@ class Skimmer {
   At items(At at, const Sieve* sieve, std::size_t depth) {
     std::size_t count = 0;
     for (bool more = *at != ']'; more; more = take_comma(at)) {
-      if (keep && is_of_no_use(at, *sieve)) {
-        stack_->push_null();
-        at = value<false>(at, nullptr, depth);
-      } else {
-        at = value<keep>(at, sieve, depth);
-      }
+      const auto* rest = keep && depth > 0 ? past_unwanted_name(at, *sieve) : nullptr;
+      at = rest != nullptr ? pass_over(rest, depth - 1) : value<keep>(at, sieve, depth);
       if (at == nullptr) return nullptr;
       ++count;
     }
     if (*at != ']') return nullptr;
     if (keep) stack_->push_array(count);
+    return at + 1;
+  }
+
+  /// The rest of an item that is of no use, unless a second name would make it another.
+  At pass_over(At at, std::size_t depth) {
+    while (at != nullptr && take_comma(at)) {
+      if (*at != '"') return nullptr;
+      const auto* end = past_plain_text(at + 1);
+      if (end[0] != '"' || end[1] != ':' || std::string_view(at + 1, end) == "name") return nullptr;
+      at = value<false>(end + 2, nullptr, depth);
+    }
+    if (at == nullptr || *at != '}') return nullptr;
+    stack_->push_null();
     return at + 1;
   }
 
@@ -161,10 +171,11 @@ class Skimmer {
     const auto token = json::parse(std::string_view(at, end), error);
     if (error) return nullptr;
     if (!keep) return end;
+    // How Boost.JSON rounds a long fraction depends on what follows it.
+    if (token.is_double()) return nullptr;
     if (token.is_string()) stack_->push_string(token.get_string());
     if (token.is_int64()) stack_->push_int64(token.get_int64());
     if (token.is_uint64()) stack_->push_uint64(token.get_uint64());
-    if (token.is_double()) stack_->push_double(token.get_double());
     return end;
   }
 

@@ -36,6 +36,22 @@ void check_mutation(admission::Request request, const admission::World& world) {
   fuzz::expect(mutate(request, world).patch.empty());
 }
 
+std::string answer_to(std::string_view body, const Sieve& sieve, const admission::World& world) {
+  const admission::Review review(body, sieve);
+  admission::Decision decision;
+  try {
+    const auto request = review.request();
+    check_mutation(request, world);
+    decision = validate(request, world);
+    const auto& tenant = world.tenant(request.name_space);
+    if (decision.claim) settle(decision, weigh(*decision.claim, tenant.quotas, tenant.book));
+  } catch (const FieldError& error) {
+    decision.refuse(admission::Reason::bad_request, error.what());
+  }
+  for (const auto& warning : decision.all_warnings()) fuzz::expect(warning.find('\n') == std::string::npos);
+  return review.envelope().answer(decision);
+}
+
 void check_skimming(std::string_view text, const Sieve& sieve) {
   const auto skimmed = skim(text, sieve, admission::review_limits);
   if (!skimmed) return;
@@ -49,21 +65,13 @@ void check_skimming(std::string_view text, const Sieve& sieve) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto world = make_world();
   static const auto sieve = admission::review_sieve(world.settings->catalog.env_names());
-  static const auto with_all_variables = admission::review_sieve({});
-  check_skimming(fuzz::as_text(data, size), with_all_variables);
-  check_skimming(fuzz::as_text(data, size), {});
-  const admission::Review review(fuzz::as_text(data, size), sieve);
-  admission::Decision decision;
-  try {
-    const auto request = review.request();
-    check_mutation(request, world);
-    decision = validate(request, world);
-    const auto& tenant = world.tenant(request.name_space);
-    if (decision.claim) settle(decision, weigh(*decision.claim, tenant.quotas, tenant.book));
-  } catch (const FieldError& error) {
-    decision.refuse(admission::Reason::bad_request, error.what());
-  }
-  for (const auto& warning : decision.all_warnings()) fuzz::expect(warning.find('\n') == std::string::npos);
-  fuzz::expect(sift(review.envelope().answer(decision), {}, admission::review_limits).error.empty());
+  const auto body = fuzz::as_text(data, size);
+  const auto answer = answer_to(body, sieve, world);
+  fuzz::expect(sift(answer, {}, admission::review_limits).error.empty());
+
+  check_skimming(body, {});
+  // After a space, nothing is skimmed.
+  if (skim(body, sieve, admission::review_limits))
+    fuzz::expect(answer == answer_to(" " + std::string(body), sieve, world));
   return 0;
 }

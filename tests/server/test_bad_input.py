@@ -177,6 +177,14 @@ def test_broken_http_ends_the_connection(shared, request_bytes):
         assert is_closed_by_peer(connection)
 
 
+def test_a_client_that_stops_sending_half_way_is_told_so(shared):
+    with shared.tls_socket(timeout=5) as connection:
+        connection.sendall(head(1000) + b"{")
+        # The TLS socket's own shutdown would stop it from decrypting.
+        socket.socket.shutdown(connection, socket.SHUT_WR)
+        assert read_response(connection) == (400, b"bad HTTP request: it was cut short\n")
+
+
 def test_plain_http_on_the_tls_port_ends_the_connection(shared):
     with socket.create_connection((HOST, shared.port), timeout=5) as connection:
         connection.sendall(head(0))

@@ -47,6 +47,8 @@ TEST_CASE("skimming reads well-formed JSON, and gives up on the rest") {
        R"({"a":[-7,18446744073709551615,"A\\"]})"},
       {"a key that is given twice", R"({"a":1,"a":2})", R"({"a":2})"},
       {"a key that hides behind an escape", R"({"\u0061":1})", "gives up"},
+      {"a fraction that is dropped", R"({"z":0.5})", "{}"},
+      {"one that is kept", R"({"a":12.3456789012345678})", "gives up"},
       {"nothing", "", "gives up"},
       {"an open string", R"({"z":"\)", "gives up"},
       {"a NUL after the end", std::string("{}\0", 3), "gives up"},
@@ -74,15 +76,19 @@ TEST_CASE("skimming passes over a list's item only if it opens with a name that 
   const auto kept =
       skim(R"([{"name":"B","v":1},{"name":"A"},{"name":"\u0041"},{"v":2,"name":"B"}])", list, skim_limits);
   CHECK(json::serialize(kept.value_or(nullptr)) == R"([null,{"name":"A"},{"name":"A"},{"v":2,"name":"B"}])");
-  CHECK_FALSE(skim(R"([{"name":"B","v":}])", list, skim_limits));
+  for (const auto* text : {R"([{"name":"B","v":}])", R"([{"name":"B",}])", R"([{"name":"B","name":"A"}])",
+                           R"([{"name":"B","n\u0061me":"A"}])", R"([[[[{"name":"B"}]]]])"}) {
+    INFO(text);
+    CHECK_FALSE(skim(text, list, skim_limits));
+  }
 }
 
 TEST_CASE("whatever skimming reads, the full parser reads the same") {
   int read = 0;
   CHECK(test::counterexample(5000, 100, [&] {
           auto text = any_json(5);
-          for (int damage = test::any_int(0, 2); damage > 0 && !text.empty(); --damage) {
-            const auto at = static_cast<std::size_t>(test::any_int(0, static_cast<int>(text.size()) - 1));
+          for (int damage = test::any_int(0, 2); damage > 0; --damage) {
+            const auto at = static_cast<std::size_t>(test::any_int(0, static_cast<int>(text.size())));
             text.replace(at, 1,
                          test::any_of({"", "\"", "\\", ",", ":", "{", "}", "[", "]", "0", "\n", "\xff", {'\0'}}));
           }

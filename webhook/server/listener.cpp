@@ -172,13 +172,11 @@ class Listener::Engine {
       deadline.set(limits.request_time);
       auto flaw = intake.parse();
       if (!flaw && !intake.is_done()) flaw = co_await read_rest(link, deadline, intake);
+      deadline.lift();
       co_await give_way();
       auto answer = flaw ? refuse(*flaw) : handler_(intake.request());
       manner = intake.finish();
-      if (auto* task = std::get_if<Task<HttpResponse>>(&answer)) {
-        deadline.lift();
-        answer = co_await std::move(*task);
-      }
+      if (auto* task = std::get_if<Task<HttpResponse>>(&answer)) answer = co_await std::move(*task);
       co_await give_way();
       manner.keep_alive &= !flaw && !winding_down_;
       serialize(std::get<HttpResponse>(answer), manner, wire);
