@@ -62,7 +62,7 @@ server:
 
 replicas: 2
 resources:
-  requests: {cpu: 50m, memory: 160Mi}
+  requests: {cpu: 50m, memory: 96Mi}
   limits: {memory: 512Mi}
 # Made only when there is more than one replica.
 podDisruptionBudget:
