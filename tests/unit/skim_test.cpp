@@ -85,21 +85,21 @@ TEST_CASE("skimming passes over a list's item only if it opens with a name that 
 
 TEST_CASE("whatever skimming reads, the full parser reads the same") {
   int read = 0;
-  CHECK(test::counterexample(5000, 100, [&] {
-          auto text = any_json(5);
-          for (int damage = test::any_int(0, 2); damage > 0; --damage) {
-            const auto at = static_cast<std::size_t>(test::any_int(0, static_cast<int>(text.size())));
-            text.replace(at, 1,
-                         test::any_of({"", "\"", "\\", ",", ":", "{", "}", "[", "]", "0", "\n", "\xff", {'\0'}}));
-          }
-          RC_LOG() << text << '\n';
-          const auto kept = skimmed(text);
-          if (kept == "gives up") return;
-          ++read;
-          const auto full = sift_in_full(text, a_and_b(), skim_limits);
-          RC_ASSERT(full.error == std::string());
-          RC_ASSERT(json::serialize(full.value) == kept);
-        }).empty());
+  const auto failure = test::counterexample(5000, 100, [&] {
+    auto text = any_json(5);
+    for (int damage = test::any_int(0, 2); damage > 0; --damage) {
+      const auto at = static_cast<std::size_t>(test::any_int(0, static_cast<int>(text.size())));
+      text.replace(at, 1, test::any_of({"", "\"", "\\", ",", ":", "{", "}", "[", "]", "0", "\n", "\xff", {'\0'}}));
+    }
+    RC_LOG() << text << '\n';
+    const auto kept = skimmed(text);
+    if (kept == "gives up") return;
+    ++read;
+    const auto full = sift_in_full(text, a_and_b(), skim_limits);
+    RC_ASSERT(full.error == std::string());
+    RC_ASSERT(json::serialize(full.value) == kept);
+  });
+  CHECK(failure.empty());
   CHECK(read > 1000);
 }
 
