@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/json/serialize.hpp>
+#include <boost/nowide/utf/utf.hpp>
 #include <charconv>
 #include <numeric>
 
@@ -33,21 +34,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// How many bytes the printable character at the front takes; 0 if there is none.
 std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-  if (text.size() < length) return 0;
-  unsigned code = lead & (0xffU >> (length + 1));
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0U) != 0x80) return 0;
-    code = (code << 6U) | (byte(i) & 0x3fU);
-  }
-  const bool malformed = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000) ||
-                         (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
-  const bool steers_terminal = code < 0xa0 || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return malformed || steers_terminal ? 0 : length;
+  namespace utf = boost::nowide::utf;
+  const auto* end = text.begin();
+  const auto code = utf::utf_traits<char>::decode(end, text.end());
+  const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool steers_terminal = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return !utf::is_valid_codepoint(code) || is_control || steers_terminal ? 0
+                                                                         : static_cast<std::size_t>(end - text.begin());
 }
 
 }  // namespace

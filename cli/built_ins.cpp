@@ -97,10 +97,10 @@ devices::Profile instantiate(const Field& source, const Field& variant, bool fro
 
 }  // namespace
 
-std::vector<devices::Profile> built_in_profiles(const kube::Document& hami_device_config) {
+std::vector<devices::Profile> built_in_profiles(const Document& hami_device_config) {
   std::vector<devices::Profile> profiles;
   for (const auto& [file, yaml] : devices::built_in_profiles()) {
-    const auto document = kube::parse_single(std::string(yaml), std::string(file));
+    const auto document = parse_single(std::string(yaml), std::string(file));
     const auto source = document.root();
     std::optional<Field> section;
     hami_device_config.located([&] { section = hami_section(source, hami_device_config.root()); });

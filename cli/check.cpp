@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/sources.hpp"
+#include "kube/manifest.hpp"
 #include "webhook/admission/objects.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pipeline.hpp"
@@ -99,11 +100,10 @@ class Checker {
   std::vector<CheckResult> results_;
 };
 
-std::set<std::string> namespaces_in(const std::vector<kube::Document>& documents,
-                                    const std::string& default_namespace) {
+std::set<std::string> namespaces_in(const std::vector<Document>& documents, const std::string& default_namespace) {
   std::set<std::string> namespaces;
   for (const auto& document : documents) {
-    for (const auto& object : document.objects()) {
+    for (const auto& object : kube::objects_in(document)) {
       document.located([&] {
         const auto written = object["metadata"]["namespace"].scalar();
         namespaces.insert(written.empty() ? default_namespace : written);
@@ -130,9 +130,9 @@ void load_for_check(Session& session, const std::set<std::string>& namespaces, c
 
 int check(const CommonOptions& common, const CheckOptions& options, const Terminal& terminal) {
   const auto settings = load_settings(common.files);
-  std::vector<kube::Document> documents;
+  std::vector<Document> documents;
   kube::for_each_document(options.paths, *terminal.in,
-                          [&](kube::Document document) { documents.push_back(std::move(document)); });
+                          [&](Document document) { documents.push_back(std::move(document)); });
 
   std::optional<kube::Access> access;
   if (options.live) access = find_access(common.access, terminal.environment);
@@ -148,7 +148,7 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
 
   Checker checker(view, name_space);
   for (const auto& document : documents) {
-    for (const auto& object : document.objects()) document.located([&] { checker.take(object); }, object);
+    for (const auto& object : kube::objects_in(document)) document.located([&] { checker.take(object); }, object);
   }
   note_skipped_nodes(view, terminal);
   report(checker.results(), common.output, terminal);

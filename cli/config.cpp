@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/files.hpp"
-#include "base/section.hpp"
+#include "base/json/section.hpp"
 #include "base/text.hpp"
 #include "cli/built_ins.hpp"
 #include "devices/profile_reader.hpp"
@@ -99,13 +99,13 @@ void read_top(const Field& root, std::vector<Profile> profiles, admission::Setti
   top.done();
 }
 
-kube::Document load(const std::string& path) {
-  return path.empty() ? kube::parse_single("", "defaults") : kube::parse_single(read_file(path), path);
+Document load(const std::string& path) {
+  return path.empty() ? parse_single("", "defaults") : parse_single(read_file(path), path);
 }
 
 }  // namespace
 
-admission::Settings read_settings(const kube::Document& config, const kube::Document& hami_device_config) {
+admission::Settings read_settings(const Document& config, const Document& hami_device_config) {
   hami_device_config.located([&] {
     if (hami_device_config.root()["kind"].present()) {
       hami_device_config.root().fail("this is a Kubernetes object; give the device-config.yaml that is inside it");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/manifest.hpp"
+#include "base/yaml/document.hpp"
 #include "webhook/admission/settings.hpp"
 
 namespace gpugate::cli {
@@ -11,7 +11,7 @@ struct ConfigFiles {
 };
 
 /// Either document may be empty. Both throw std::runtime_error, as "file:line: cause".
-admission::Settings read_settings(const kube::Document& config, const kube::Document& hami_device_config);
+admission::Settings read_settings(const Document& config, const Document& hami_device_config);
 admission::Settings load_settings(const ConfigFiles& files);
 
 }  // namespace gpugate::cli

@@ -39,8 +39,8 @@ admission::Settings settings_in_use(Session& session, const Installation& instal
                                 kube::url_encode(installation.name)));
   }
   const auto load = [&](const std::string& path, const std::string& key) {
-    return path.empty() ? kube::parse_single(Field(config_map)["data"][key].string(), key)
-                        : kube::parse_single(read_file(path), path);
+    return path.empty() ? parse_single(Field(config_map)["data"][key].string(), key)
+                        : parse_single(read_file(path), path);
   };
   auto settings =
       read_settings(load(files.config, "config.yaml"), load(files.hami_device_config, "device-config.yaml"));

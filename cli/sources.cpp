@@ -4,8 +4,8 @@
 
 #include "cli/session.hpp"
 #include "kube/manifest.hpp"
+#include "webhook/admission/filters.hpp"
 #include "webhook/admission/objects.hpp"
-#include "webhook/admission/sieves.hpp"
 
 namespace gpugate::cli {
 namespace {
@@ -56,8 +56,8 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
     auto& pod = pods.emplace_back(admission::read_pod(object, view.world().settings->catalog));
     if (pod.uid.empty()) pod.uid = pod.name_space + "/" + pod.name;
   };
-  kube::for_each_document(paths, input, [&](const kube::Document& document) {
-    for (const auto& object : document.objects())
+  kube::for_each_document(paths, input, [&](const Document& document) {
+    for (const auto& object : kube::objects_in(document))
       document.located([&] { take(as_stored(object, default_namespace)); }, object);
   });
   for (const auto& pod : pods) view.put_pod(pod);
@@ -67,7 +67,7 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
 bool load_live(Session& session, Kind kind, const std::string& name_space, cluster::View& view,
                const std::function<void(const Field&)>& also) {
   try {
-    session.list({info(kind).path(name_space), "", admission::object_sieve()}, [&](const Field& object) {
+    session.list({info(kind).path(name_space), "", admission::object_filter()}, [&](const Field& object) {
       view.put_or_skip(kind, object);
       if (also) also(object);
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 #include "cli/terminal.hpp"
 #include "webhook/cluster/view.hpp"
 

@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "base/text.hpp"
-#include "kube/yaml.hpp"
+#include "base/yaml/yaml.hpp"
 
 namespace gpugate::cli {
 namespace {
@@ -50,7 +50,7 @@ void Terminal::note(std::string_view text) const { *err << "gpugate: " << printa
 
 void Terminal::print(const json::value& document, Output output) const {
   if (output == Output::yaml) {
-    *out << kube::to_yaml(document);
+    *out << to_yaml(document);
   } else {
     write_json(*out, document, "");
     *out << '\n';

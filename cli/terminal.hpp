@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 
 namespace gpugate::cli {
 

@@ -2,7 +2,7 @@
 # tree of links in the build folder: an include that breaks the layering does not compile.
 function(gpugate_layer name folder)
   cmake_parse_arguments(PARSE_ARGV 2 layer "" "" "USES;NEEDS;GENERATED")
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   set(headers "${PROJECT_BINARY_DIR}/include/${name}")
   get_filename_component(parent "${headers}/${folder}" DIRECTORY)

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/section.hpp"
+#include "base/json/section.hpp"
 #include "base/text.hpp"
 
 namespace gpugate::devices {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "base/text.hpp"
 
 namespace gpugate::devices {
@@ -13,9 +13,9 @@ constexpr std::string_view plain_mode = "hami-core";
 constexpr std::int64_t largest_figure = largest_card_mib;
 
 json::value parse(std::string_view text) {
-  auto sifted = sift(text, {}, {.depth = 16, .kept_values = 100'000});
-  if (!sifted.error.empty()) throw std::runtime_error(sifted.error);
-  return std::move(sifted.value);
+  auto parsed = parse_json(text, {}, {.depth = 16, .kept_values = 100'000});
+  if (!parsed.error.empty()) throw std::runtime_error(parsed.error);
+  return std::move(parsed.value);
 }
 
 /// Builds a card from its columns, whichever form they came in. An absent column is empty.

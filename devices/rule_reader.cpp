@@ -1,4 +1,4 @@
-#include "base/section.hpp"
+#include "base/json/section.hpp"
 #include "devices/profile_reader.hpp"
 
 namespace gpugate::devices {

@@ -13,7 +13,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "base/text.hpp"
 #include "kube/credentials.hpp"
 
@@ -215,7 +215,7 @@ Task<Response> Client::get(std::string path) {
 std::string Response::trouble() const {
   if (status == 0) return printable(body);
   // Most errors are a Status, but some, such as a 429, are plain text.
-  const auto answer = sift(body, {"", {{"message"}}}, {.depth = 32, .kept_values = 8});
+  const auto answer = parse_json(body, {"", {{"message"}}}, {.depth = 32, .kept_values = 8});
   boost::system::error_code ignored;
   const auto* message = answer.value.find_pointer("/message", ignored);
   const bool is_status = message != nullptr && message->is_string();

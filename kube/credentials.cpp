@@ -12,7 +12,7 @@
 #include <csignal>
 
 #include "base/files.hpp"
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "base/text.hpp"
 
 namespace gpugate::kube {
@@ -73,7 +73,7 @@ std::string run(ExecPlugin plugin) {
 
 Credentials ask_plugin(const ExecPlugin& plugin) {
   try {
-    const auto answer = sift(run(plugin), {}, {.depth = 16, .kept_values = 1000});
+    const auto answer = parse_json(run(plugin), {}, {.depth = 16, .kept_values = 1000});
     if (!answer.error.empty()) throw std::runtime_error(answer.error);
     const auto status = Field(answer.value)["status"];
     Credentials given{status["token"].string(), status["clientCertificateData"].string(),

@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "kube/manifest.hpp"
+#include "base/yaml/document.hpp"
 
 namespace gpugate::kube {
 namespace {

@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 /// As deep as the API server allows. One odd object that anyone can create must not stop a list.
-constexpr SieveLimits api_limits{.depth = 10'100, .kept_values = 100'000'000};
+constexpr JsonLimits api_limits{.depth = 10'100, .kept_values = 100'000'000};
 constexpr int largest_page = 500;
 constexpr std::size_t small_page_bytes = std::size_t{8} << 20U;
 constexpr milliseconds first_back_off(100);
@@ -23,10 +23,10 @@ constexpr seconds watch_life(300);
 /// Bookmarks come every minute, so a connection that is silent for longer is dead.
 constexpr seconds longest_silence(90);
 
-json::value parse(std::string_view text, const Sieve& sieve, json::storage_ptr storage = {}) {
-  auto sifted = sift(text, sieve, api_limits, std::move(storage));
-  if (!sifted.error.empty()) throw std::runtime_error(sifted.error);
-  return std::move(sifted.value);
+json::value parse(std::string_view text, const FieldFilter& filter, json::storage_ptr storage = {}) {
+  auto parsed = parse_json(text, filter, api_limits, std::move(storage));
+  if (!parsed.error.empty()) throw std::runtime_error(parsed.error);
+  return std::move(parsed.value);
 }
 
 std::uint64_t version_of(const Field& object) {
@@ -39,13 +39,13 @@ std::string url(const Collection& collection, const std::string& query) {
 
 }  // namespace
 
-json::value parse_response(const Response& response, const Sieve& sieve) {
+json::value parse_response(const Response& response, const FieldFilter& filter) {
   if (!response.ok()) throw ApiError(response);
-  return parse(response.body, sieve);
+  return parse(response.body, filter);
 }
 
 Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {
-  const Sieve sieve{"", {{"metadata"}, {"items", collection.sieve.members}}};
+  const FieldFilter filter{"", {{"metadata"}, {"items", collection.filter.members}}};
   std::string next;
   for (int page_size = largest_page;;) {
     const auto query = fmt::format("limit={}{}{}", page_size, next.empty() ? "" : "&continue=", url_encode(next));
@@ -62,7 +62,7 @@ Task<std::uint64_t> list(Client& client, const Collection& collection, const Obj
       continue;
     }
     if (!response.ok()) throw ApiError(response);
-    const auto page = parse(response.body, sieve, json::make_shared_resource<json::monotonic_resource>());
+    const auto page = parse(response.body, filter, json::make_shared_resource<json::monotonic_resource>());
     for (const auto& item : Field(page)["items"].items()) visit(item);
     next = Field(page)["metadata"]["continue"].string();
     if (next.empty()) co_return version_of(Field(page));
@@ -119,27 +119,27 @@ Task<> Watch::relist(Client& client) {
 /// After etcd is restored from a backup, a watch from our version would stay silent rather than fail.
 Task<bool> Watch::cluster_went_back(Client& client) {
   const auto response = co_await client.get(url(collection_, "limit=1"));
-  const Sieve sieve{"", {{"metadata"}}};
-  const auto page = parse_response(response, sieve);
+  const FieldFilter filter{"", {{"metadata"}}};
+  const auto page = parse_response(response, filter);
   co_return version_of(Field(page)) < position_;
 }
 
 Task<> Watch::follow(Client& client) {
-  Sieve sieve{"", {{"type"}, {"object", collection_.sieve.members}}};
+  FieldFilter filter{"", {{"type"}, {"object", collection_.filter.members}}};
   const auto life = std::chrono::duration_cast<seconds>(jittered(watch_life)).count();
   Request request{
       "GET", url(collection_, fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
                                           life, position()))};
   request.patience = longest_silence;
-  const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, sieve); };
+  const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, filter); };
   const auto response = co_await client.send(request, &on_line);
   if (!response.ok()) throw ApiError(response);
 }
 
-bool Watch::take_event(std::string_view line, const Sieve& sieve) {
+bool Watch::take_event(std::string_view line, const FieldFilter& filter) {
   try {
     json::monotonic_resource arena(line.size());
-    const auto event = parse(line, sieve, &arena);
+    const auto event = parse(line, filter, &arena);
     const auto type = Field(event)["type"].text();
     // Nearly always a 410. Whatever it is, a list starts afresh.
     if (type == "ERROR") throw std::runtime_error("the server ended the watch");

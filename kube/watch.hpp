@@ -2,8 +2,8 @@
 
 #include <atomic>
 
+#include "base/json/parse.hpp"
 #include "base/log.hpp"
-#include "base/sieve.hpp"
 #include "kube/client.hpp"
 
 namespace gpugate::kube {
@@ -22,12 +22,12 @@ class ApiError : public std::runtime_error {
 };
 
 /// The body of a successful response. Throws ApiError for any other, and std::runtime_error for broken JSON.
-json::value parse_response(const Response& response, const Sieve& sieve = {});
+json::value parse_response(const Response& response, const FieldFilter& filter = {});
 
 struct Collection {
   std::string path;
   std::string selector{};  // a query, already encoded
-  Sieve sieve{};           // for each object; it must keep metadata.resourceVersion
+  FieldFilter filter{};    // for each object; it must keep metadata.resourceVersion
   bool optional = false;   // it counts as empty while it is not served, as when its CRD is missing
 };
 
@@ -64,7 +64,7 @@ class Watch {
   Task<> relist(Client& client);
   Task<> follow(Client& client);
   Task<bool> cluster_went_back(Client& client);
-  bool take_event(std::string_view line, const Sieve& sieve);
+  bool take_event(std::string_view line, const FieldFilter& filter);
   /// Returns the least time to wait before trying again.
   std::chrono::seconds take_refusal(const ApiError& error, const Log& log);
 

@@ -1,8 +1,8 @@
 if(GPUGATE_FUZZ)
   # Just enough to read the default settings. The whole layers would bring the network code, which is slow to build.
-  add_library(fuzz_settings STATIC ../cli/built_ins.cpp ../cli/config.cpp ../kube/manifest.cpp ../kube/yaml.cpp)
+  add_library(fuzz_settings STATIC ../cli/built_ins.cpp ../cli/config.cpp)
   target_include_directories(fuzz_settings PUBLIC "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(fuzz_settings PUBLIC admission yaml-cpp::yaml-cpp)
+  target_link_libraries(fuzz_settings PUBLIC admission)
   foreach(name IN ITEMS review quantity node)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
     target_link_libraries(fuzz_${name} PRIVATE fuzz_settings)

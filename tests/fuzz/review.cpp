@@ -1,12 +1,9 @@
 #include "webhook/admission/review.hpp"
 
-#include <boost/json/serialize.hpp>
-
-#include "base/skim.hpp"
 #include "harness.hpp"
+#include "webhook/admission/filters.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pipeline.hpp"
-#include "webhook/admission/sieves.hpp"
 
 using namespace gpugate;
 
@@ -36,8 +33,8 @@ void check_mutation(admission::Request request, const admission::World& world) {
   fuzz::expect(mutate(request, world).patch.empty());
 }
 
-std::string answer_to(std::string_view body, const Sieve& sieve, const admission::World& world) {
-  const admission::Review review(body, sieve);
+std::string answer_to(std::string_view body, const FieldFilter& filter, const admission::World& world) {
+  const admission::Review review(body, filter);
   admission::Decision decision;
   try {
     const auto request = review.request();
@@ -52,26 +49,14 @@ std::string answer_to(std::string_view body, const Sieve& sieve, const admission
   return review.envelope().answer(decision);
 }
 
-void check_skimming(std::string_view text, const Sieve& sieve) {
-  const auto skimmed = skim(text, sieve, admission::review_limits);
-  if (!skimmed) return;
-  const auto full = sift_in_full(text, sieve, admission::review_limits);
-  fuzz::expect(full.error.empty() && json::serialize(full.value) == json::serialize(*skimmed));
-}
-
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto world = make_world();
-  static const auto sieve = admission::review_sieve(world.settings->catalog.env_names());
+  static const auto filter = admission::review_filter();
   const auto body = fuzz::as_text(data, size);
-  const auto answer = answer_to(body, sieve, world);
-  fuzz::expect(sift(answer, {}, admission::review_limits).error.empty());
-
-  check_skimming(body, {});
-  // After a space, nothing is skimmed.
-  if (skim(body, sieve, admission::review_limits))
-    fuzz::expect(answer == answer_to(" " + std::string(body), sieve, world));
+  const auto answer = answer_to(body, filter, world);
+  fuzz::expect(parse_json(answer, {}, admission::review_limits).error.empty());
   return 0;
 }

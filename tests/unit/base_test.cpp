@@ -1,18 +1,18 @@
 #include <boost/json/serialize.hpp>
 
+#include "base/json/parse.hpp"
 #include "base/log.hpp"
-#include "base/sieve.hpp"
 #include "base/text.hpp"
 #include "kube/client.hpp"
 #include "support.hpp"
 
 namespace gpugate {
 
-TEST_CASE("a sieve keeps what it names") {
+TEST_CASE("a field filter keeps what it names") {
   struct Row {
     std::string name, text, kept, error;
   };
-  const Sieve sieve{"", {{"a"}, {"list", {{"b"}}}}};
+  const FieldFilter filter{"", {{"a"}, {"list", {{"b"}}}}};
   const std::vector<Row> rows{
       {"all beneath a leaf", R"({"a":{"x":[1,{"y":null}]},"z":1})", R"({"a":{"x":[1,{"y":null}]}})", ""},
       {"through lists", R"({"list":[{"b":1,"c":{"b":2}},{"c":[3],"b":true}]})", R"({"list":[{"b":1},{"b":true}]})", ""},
@@ -27,9 +27,9 @@ TEST_CASE("a sieve keeps what it names") {
   };
   for (const auto& row : rows) {
     INFO(row.name);
-    const auto sifted = sift(row.text, sieve, {.depth = 5, .kept_values = 8});
-    CHECK(json::serialize(sifted.value) == row.kept);
-    CHECK(sifted.error == row.error);
+    const auto parsed = parse_json(row.text, filter, {.depth = 5, .kept_values = 8});
+    CHECK(json::serialize(parsed.value) == row.kept);
+    CHECK(parsed.error == row.error);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace gpugate::test {
 
-inline kube::Document yaml(const std::string& text) { return kube::parse_single(text, "test.yaml"); }
+inline Document yaml(const std::string& text) { return parse_single(text, "test.yaml"); }
 
 inline admission::Settings settings(const std::string& config = "") {
   return cli::read_settings(yaml(config), yaml(""));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 #include "devices/occupancy.hpp"
 #include "webhook/admission/settings.hpp"
 

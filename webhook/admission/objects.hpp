@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 #include "webhook/admission/world.hpp"
 
 // The one reader for each kind of object, whether it comes in a review, a watch or a file. All throw FieldError.

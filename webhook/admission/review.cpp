@@ -20,16 +20,16 @@ std::string_view text_at(const json::value& document, std::string_view pointer) 
 
 }  // namespace
 
-Review::Review(std::string_view body, const Sieve& sieve, json::storage_ptr storage)
-    : sifted_(sift(body, sieve, review_limits, std::move(storage))) {
-  envelope_.is_beta = text_at(sifted_.value, "/apiVersion") == beta;
+Review::Review(std::string_view body, const FieldFilter& filter, json::storage_ptr storage)
+    : parsed_(parse_json(body, filter, review_limits, std::move(storage))) {
+  envelope_.is_beta = text_at(parsed_.value, "/apiVersion") == beta;
   constexpr std::size_t longest_uid = 256;
-  if (const auto uid = text_at(sifted_.value, "/request/uid"); uid.size() <= longest_uid) envelope_.uid = uid;
+  if (const auto uid = text_at(parsed_.value, "/request/uid"); uid.size() <= longest_uid) envelope_.uid = uid;
 }
 
 Request Review::request() const {
-  const Field review(sifted_.value);
-  if (!sifted_.error.empty()) review.fail(sifted_.error);
+  const Field review(parsed_.value);
+  if (!parsed_.error.empty()) review.fail(parsed_.error);
   if (review["kind"].text() != "AdmissionReview") {
     review.fail(fmt::format("kind is \"{}\", not AdmissionReview", excerpt(review["kind"].text())));
   }

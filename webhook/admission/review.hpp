@@ -1,11 +1,11 @@
 #pragma once
 
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "webhook/admission/decision.hpp"
 
 namespace gpugate::admission {
 
-inline constexpr SieveLimits review_limits{.depth = 100, .kept_values = 300'000};
+inline constexpr JsonLimits review_limits{.depth = 100, .kept_values = 300'000};
 
 /// What it takes to answer a review.
 struct Envelope {
@@ -19,8 +19,8 @@ struct Envelope {
 /// An AdmissionReview as it arrived, whole or broken.
 class Review {
  public:
-  /// The sieve is one from `review_sieve`.
-  Review(std::string_view body, const Sieve& sieve, json::storage_ptr storage = {});
+  /// The sieve is one from `review_filter`.
+  Review(std::string_view body, const FieldFilter& filter, json::storage_ptr storage = {});
 
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
 
@@ -28,7 +28,7 @@ class Review {
   [[nodiscard]] Request request() const;
 
  private:
-  Sifted sifted_;
+  ParsedJson parsed_;
   Envelope envelope_;
 };
 

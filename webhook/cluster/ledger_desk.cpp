@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "webhook/admission/filters.hpp"
 #include "webhook/admission/objects.hpp"
-#include "webhook/admission/sieves.hpp"
 
 namespace gpugate::cluster {
 namespace {
@@ -189,7 +189,7 @@ Task<quota::Book> LedgerDesk::list_pods(StoredLedger& stored) {
   ++office_->counts->lists;
   const auto& view = *office_->view;
   quota::Book book;
-  const kube::Collection pods{info(Kind::pod).path(name_space_), "", admission::object_sieve()};
+  const kube::Collection pods{info(Kind::pod).path(name_space_), "", admission::object_filter()};
   const kube::ObjectHandler add = [&](const Field& object) {
     const auto pod = admission::read_pod(object, view.world().settings->catalog);
     if (auto live = view.pods().appraise(pod, view.now().unix_time)) book.put(std::move(*live));
@@ -217,7 +217,7 @@ Task<> LedgerDesk::look_up(std::vector<quota::Holder> reservations) {
     const auto response = co_await office_->client->send(request);
     std::optional<quota::LivePod> found;
     if (response.status != 404) {
-      const auto object = kube::parse_response(response, admission::object_sieve());
+      const auto object = kube::parse_response(response, admission::object_filter());
       found = view.pods().appraise(admission::read_pod(Field(object), view.world().settings->catalog),
                                    view.now().unix_time);
     }
@@ -237,7 +237,7 @@ Task<bool> LedgerDesk::store(const quota::Ledger& ledger, std::uint64_t version)
     if (stored_ && stored_->version <= version) forget();
     co_return false;
   }
-  const Sieve version_only{"", {{"metadata", {{"resourceVersion"}}}}};
+  const FieldFilter version_only{"", {{"metadata", {{"resourceVersion"}}}}};
   const auto written = kube::parse_response(response, version_only);
   ++office_->counts->writes;
   if (stored_ && stored_->version == version) forget();

@@ -2,7 +2,7 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "base/text.hpp"
 #include "webhook/admission/objects.hpp"
 
@@ -56,7 +56,7 @@ StoredLedger decode_ledger(const Field& config_map) {
   const auto format = parse_digits(data["version"].text());
   if (format > format_version) return {State::newer, version, {}};
 
-  const auto entries = sift(data["reservations"].text(), {}, {.depth = 8, .kept_values = 1'000'000});
+  const auto entries = parse_json(data["reservations"].text(), {}, {.depth = 8, .kept_values = 1'000'000});
   if (format != format_version || !parse_digits(data["mark"].text()) || !entries.error.empty()) {
     return {State::damaged, version, {}};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 #include "quota/ledger.hpp"
 
 // A ledger as a ConfigMap. docs/quotas.md gives the format.

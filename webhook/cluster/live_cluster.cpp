@@ -5,7 +5,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
-#include "webhook/admission/sieves.hpp"
+#include "webhook/admission/filters.hpp"
 #include "webhook/cluster/usage_publisher.hpp"
 
 namespace gpugate::cluster {
@@ -18,7 +18,7 @@ LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, View& v
   for (const auto& known : kinds) {
     const auto kind = known.kind;
     const auto& watch = watches_.emplace_back(
-        std::string(known.label), kube::Collection{known.path(), "", admission::object_sieve(), known.optional},
+        std::string(known.label), kube::Collection{known.path(), "", admission::object_filter(), known.optional},
         kube::Sink{[&view, kind](const Field& object) { view.put_or_skip(kind, object); },
                    [&view, kind](const Field& object) { view.erase(kind, object); },
                    [&view, kind] { view.begin_list(kind); }, [&view, kind] { view.end_list(kind); }});

@@ -5,7 +5,7 @@
 #include <shared_mutex>
 #include <unordered_set>
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 #include "base/log.hpp"
 #include "webhook/cluster/pod_tracker.hpp"
 

@@ -3,10 +3,10 @@
 #include <boost/json/monotonic_resource.hpp>
 
 #include "base/text.hpp"
+#include "webhook/admission/filters.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/pipeline.hpp"
 #include "webhook/admission/review.hpp"
-#include "webhook/admission/sieves.hpp"
 
 namespace gpugate::server {
 namespace {
@@ -53,16 +53,13 @@ struct WebhookRoutes::Hearing {
 };
 
 WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
-    : cluster_(&cluster),
-      metrics_(&metrics),
-      log_(std::move(log)),
-      sieve_(admission::review_sieve(cluster.view().world().settings->catalog.env_names())) {}
+    : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)), filter_(admission::review_filter()) {}
 
 void WebhookRoutes::hear(std::string_view body, Hearing& hearing) const {
   // Enough for an ordinary pod's fields, with no allocation.
   std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
-  const admission::Review review(body, sieve_, &arena);
+  const admission::Review review(body, filter_, &arena);
   hearing.envelope = review.envelope();
   auto& decision = hearing.decision;
   try {

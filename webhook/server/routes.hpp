@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 #include "webhook/server/metrics.hpp"
 
 namespace gpugate::server {
@@ -21,7 +21,7 @@ class WebhookRoutes {
   cluster::Cluster* cluster_;
   Metrics* metrics_;
   Log log_;
-  Sieve sieve_;
+  FieldFilter filter_;
 };
 
 /// GET /healthz, /readyz and /metrics.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 
 namespace gpugate {
 

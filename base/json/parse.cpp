@@ -1,4 +1,4 @@
-#include "base/sieve.hpp"
+#include "base/json/parse.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,6 @@
 #include <optional>
 #include <set>
 
-#include "base/skim.hpp"
 #include "base/text.hpp"
 
 namespace gpugate {
@@ -19,15 +18,15 @@ using json::string_view;
 using ErrorCode = boost::system::error_code;
 
 /// Boost.JSON's event handler. Inside a member that is not wanted, it only counts brackets.
-class Sifter {
+class FilteringHandler {
  public:
   static constexpr std::size_t max_object_size = json::object::max_size();
   static constexpr std::size_t max_array_size = json::array::max_size();
   static constexpr std::size_t max_key_size = json::string::max_size();
   static constexpr std::size_t max_string_size = json::string::max_size();
 
-  Sifter(json::value_stack& stack, const Sieve& sieve, SieveLimits limits)
-      : stack_(&stack), sieve_(&sieve), room_(limits.kept_values + 1), unique_keys_(limits.unique_keys) {}
+  FilteringHandler(json::value_stack& stack, const FieldFilter& filter, JsonLimits limits)
+      : stack_(&stack), filter_(&filter), room_(limits.kept_values + 1), unique_keys_(limits.unique_keys) {}
 
   [[nodiscard]] bool overflowed() const { return room_ == 0; }
   [[nodiscard]] const std::optional<std::string>& repeated_key() const { return repeated_key_; }
@@ -88,18 +87,18 @@ class Sifter {
 
  private:
   struct Open {
-    const Sieve* sieve;
+    const FieldFilter* filter;
     bool is_object;
     std::size_t values;
   };
 
-  /// The sieve is null throughout a member that is being skipped.
-  [[nodiscard]] bool wanted() const { return sieve_ != nullptr; }
+  /// The filter is null throughout a member that is being skipped.
+  [[nodiscard]] bool wanted() const { return filter_ != nullptr; }
 
   string_view joined(string_view last) { return parts_.empty() ? last : string_view(parts_ += last); }
 
   bool choose_member(std::string_view key, ErrorCode& error) {
-    sieve_ = open_.back().sieve->for_member(key);
+    filter_ = open_.back().filter->for_member(key);
     if (unique_keys_ && !keys_.emplace(open_.size(), key).second) {
       repeated_key_ = key;
       error = json::error::syntax;
@@ -132,7 +131,7 @@ class Sifter {
 
   bool begin(bool is_object, ErrorCode& error) {
     if (!wanted()) ++skipped_depth_;
-    return keep(error, [&] { open_.push_back({sieve_, is_object, 0}); });
+    return keep(error, [&] { open_.push_back({filter_, is_object, 0}); });
   }
 
   bool end() {
@@ -152,11 +151,11 @@ class Sifter {
       stack_->push_array(open_.back().values);
     }
     open_.pop_back();
-    if (!open_.empty()) sieve_ = open_.back().sieve;
+    if (!open_.empty()) filter_ = open_.back().filter;
   }
 
   json::value_stack* stack_;
-  const Sieve* sieve_;  // for the next value
+  const FieldFilter* filter_;  // for the next value
   std::size_t room_;
   std::size_t skipped_depth_ = 0;
   bool awaiting_value_ = false;  // a key is on the stack
@@ -170,32 +169,27 @@ class Sifter {
 
 }  // namespace
 
-Sifted sift(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage) {
-  if (auto kept = skim(text, sieve, limits, storage)) return {std::move(*kept), {}, text.size()};
-  return sift_in_full(text, sieve, limits, std::move(storage));
-}
-
-Sifted sift_in_full(std::string_view text, const Sieve& sieve, SieveLimits limits, json::storage_ptr storage) {
+ParsedJson parse_json(std::string_view text, const FieldFilter& filter, JsonLimits limits, json::storage_ptr storage) {
   alignas(json::value) std::array<unsigned char, 4096> scratch;
   json::value_stack stack({}, scratch.data(), scratch.size());
   stack.reset(std::move(storage));
   json::parse_options options;
   options.max_depth = limits.depth;
-  json::basic_parser<Sifter> parser(options, stack, sieve, limits);
+  json::basic_parser<FilteringHandler> parser(options, stack, filter, limits);
   ErrorCode error;
   const auto read = parser.write_some(false, text.data(), text.size(), error);
 
-  Sifted sifted{parser.handler().finish(), {}, read, !error && read < text.size()};
+  ParsedJson parsed{parser.handler().finish(), {}, read, !error && read < text.size()};
   if (const auto& key = parser.handler().repeated_key()) {
-    sifted.error = fmt::format("the key \"{}\" is given twice", excerpt(*key));
+    parsed.error = fmt::format("the key \"{}\" is given twice", excerpt(*key));
   } else if (parser.handler().overflowed()) {
-    sifted.error = fmt::format("the JSON has more than {} fields that matter", limits.kept_values);
+    parsed.error = fmt::format("the JSON has more than {} fields that matter", limits.kept_values);
   } else if (error == json::error::too_deep) {
-    sifted.error = fmt::format("the JSON is nested deeper than {} levels", limits.depth);
+    parsed.error = fmt::format("the JSON is nested deeper than {} levels", limits.depth);
   } else if (error || read < text.size()) {
-    sifted.error = fmt::format("broken JSON at byte {}: {}", read, error ? error.message() : "text after the end");
+    parsed.error = fmt::format("broken JSON at byte {}: {}", read, error ? error.message() : "text after the end");
   }
-  return sifted;
+  return parsed;
 }
 
 }  // namespace gpugate

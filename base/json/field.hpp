@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json/field_filter.hpp"
 #include "base/string_map.hpp"
 
 // Declared here so that code which only reads does not pay for Boost.JSON's headers.
@@ -33,12 +34,15 @@ class FieldError : public std::runtime_error {
 };
 
 /// A place in a JSON document. What is absent or null reads as empty; a wrong type throws FieldError.
-/// The document must outlive it.
+/// The document and the filter must outlive it.
 class Field {
  public:
   /// An absent field.
   Field() = default;
   explicit Field(const json::value& document);
+  /// For a document that was parsed through a filter. To read a field that the filter drops is a bug, and throws
+  /// FieldError whether or not this document had that field.
+  Field(const json::value& document, const FieldFilter& filter);
 
   [[nodiscard]] bool present() const { return value_ != nullptr; }
   [[nodiscard]] bool is_object() const;
@@ -76,11 +80,13 @@ class Field {
   [[nodiscard]] std::vector<std::string> path() const;
 
  private:
-  Field(const json::value* document, const json::value* value);
+  Field(const json::value* document, const json::value* value, const FieldFilter* filter);
+  void require_unfiltered() const;
   [[noreturn]] void expected(std::string_view what) const;
 
   const json::value* document_ = nullptr;
   const json::value* value_ = nullptr;
+  const FieldFilter* filter_ = nullptr;  // null if all that is beneath was kept
 };
 
 }  // namespace gpugate

@@ -1,4 +1,4 @@
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -49,19 +49,29 @@ std::string with_path(const std::vector<std::string>& path, const std::string& c
 FieldError::FieldError(std::vector<std::string> path, const std::string& cause)
     : std::runtime_error(with_path(path, cause)), path_(std::move(path)), cause_(cause) {}
 
-Field::Field(const json::value& document) : Field(&document, &document) {}
+Field::Field(const json::value& document) : Field(&document, &document, nullptr) {}
 
-Field::Field(const json::value* document, const json::value* value)
-    : document_(document), value_(value != nullptr && !value->is_null() ? value : nullptr) {}
+Field::Field(const json::value& document, const FieldFilter& filter) : Field(&document, &document, &filter) {}
+
+Field::Field(const json::value* document, const json::value* value, const FieldFilter* filter)
+    : document_(document),
+      value_(value != nullptr && !value->is_null() ? value : nullptr),
+      filter_(filter != nullptr && !filter->members.empty() ? filter : nullptr) {}
+
+void Field::require_unfiltered() const {
+  if (filter_ != nullptr) fail(fmt::format("a bug: all of {} is read, but the field filter drops some", filter_->key));
+}
 
 bool Field::is_object() const { return present() && value_->is_object(); }
 bool Field::is_list() const { return present() && value_->is_array(); }
 bool Field::is_number() const { return present() && value_->is_number(); }
 
 Field Field::operator[](std::string_view key) const {
-  if (!present()) return *this;
-  if (!is_object()) expected("a mapping");
-  return {document_, value_->get_object().if_contains(key)};
+  const auto* filter = filter_ != nullptr ? filter_->for_member(key) : nullptr;
+  if (filter_ != nullptr && filter == nullptr)
+    fail(fmt::format("a bug: {} is read, but the field filter drops it", key));
+  if (present() && !is_object()) expected("a mapping");
+  return {document_, present() ? value_->get_object().if_contains(key) : nullptr, filter};
 }
 
 std::string_view Field::text() const {
@@ -142,16 +152,18 @@ std::vector<Field> Field::items() const {
   if (!present()) return fields;
   if (!is_list()) expected("a list");
   fields.reserve(value_->get_array().size());
-  for (const auto& item : value_->get_array()) fields.push_back({document_, &item});
+  for (const auto& item : value_->get_array()) fields.push_back({document_, &item, filter_});
   return fields;
 }
 
 std::vector<std::pair<std::string_view, Field>> Field::members() const {
+  require_unfiltered();
   std::vector<std::pair<std::string_view, Field>> fields;
   if (!present()) return fields;
   if (!is_object()) expected("a mapping");
   fields.reserve(value_->get_object().size());
-  for (const auto& member : value_->get_object()) fields.emplace_back(member.key(), Field{document_, &member.value()});
+  for (const auto& member : value_->get_object())
+    fields.emplace_back(member.key(), Field{document_, &member.value(), nullptr});
   return fields;
 }
 
@@ -162,6 +174,7 @@ std::vector<std::string> Field::strings() const {
 }
 
 StringMap Field::string_map() const {
+  require_unfiltered();
   StringMap map;
   if (!present()) return map;
   if (!is_object()) expected("a mapping");
@@ -170,7 +183,7 @@ StringMap Field::string_map() const {
     if (const auto* text = member.value().if_string()) {
       map.add(member.key(), *text);
     } else {
-      map.add(member.key(), Field{document_, &member.value()}.scalar());
+      map.add(member.key(), Field{document_, &member.value(), nullptr}.scalar());
     }
   }
   return map;

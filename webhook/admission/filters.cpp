@@ -1,9 +1,9 @@
-#include "webhook/admission/sieves.hpp"
+#include "webhook/admission/filters.hpp"
 
 namespace gpugate::admission {
 namespace {
 
-using Members = std::vector<Sieve>;
+using Members = std::vector<FieldFilter>;
 
 Members keys(std::initializer_list<std::string_view> names) {
   Members members;
@@ -16,31 +16,31 @@ Members operator+(Members first, const Members& second) {
   return first;
 }
 
-Sieve metadata() {
+FieldFilter metadata() {
   return {"metadata", keys({"name", "namespace", "uid", "resourceVersion", "labels", "annotations", "deletionTimestamp",
                             "deletionGracePeriodSeconds"}) +
                           Members{{"ownerReferences", keys({"uid", "name", "controller"})}}};
 }
 
-Members pod_spec(const std::vector<std::string>& env_names) {
+Members pod_spec() {
   const auto container =
       keys({"name", "resources", "restartPolicy"}) +
-      Members{{"env", keys({"name", "value", "valueFrom"}), env_names}, {"securityContext", keys({"privileged"})}};
+      Members{{"env", keys({"name", "value", "valueFrom"})}, {"securityContext", keys({"privileged"})}};
   return Members{{"containers", container}, {"initContainers", container}} +
          keys({"schedulerName", "nodeName", "nodeSelector", "affinity", "tolerations", "runtimeClassName",
                "priorityClassName", "activeDeadlineSeconds", "resources"});
 }
 
 Members workload_spec(const Members& pod) {
-  const Sieve pod_template{"template", {metadata(), {"spec", pod}}};
+  const FieldFilter pod_template{"template", {metadata(), {"spec", pod}}};
   const auto job = keys({"parallelism", "completions", "suspend"}) + Members{pod_template};
   return job + keys({"replicas", "strategy", "minAvailable", "queue"}) +
          Members{{"jobTemplate", {metadata(), {"spec", job}}},
                  {"tasks", keys({"name", "replicas", "minAvailable"}) + Members{pod_template}}};
 }
 
-Members object_members(const std::vector<std::string>& env_names) {
-  const auto pod = pod_spec(env_names);
+Members object_members() {
+  const auto pod = pod_spec();
   return {metadata(),
           {"spec", pod + workload_spec(pod) +
                        keys({"hard", "scopes", "scopeSelector", "taints", "unschedulable", "parent", "parentQueue",
@@ -50,13 +50,13 @@ Members object_members(const std::vector<std::string>& env_names) {
 
 }  // namespace
 
-const Sieve& object_sieve() {
-  static const Sieve sieve{"object", object_members({})};
-  return sieve;
+const FieldFilter& object_filter() {
+  static const FieldFilter filter{"object", object_members()};
+  return filter;
 }
 
-Sieve review_sieve(const std::vector<std::string>& env_names) {
-  const auto object = object_members(env_names);
+FieldFilter review_filter() {
+  const auto object = object_members();
   return {"", keys({"apiVersion", "kind"}) +
                   Members{{"request", keys({"uid", "kind", "subResource", "namespace", "operation", "dryRun"}) +
                                           Members{{"object", object}, {"oldObject", object}}}}};

@@ -1,4 +1,4 @@
-#include "kube/yaml.hpp"
+#include "base/yaml/yaml.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/depthguard.h>
@@ -15,7 +15,7 @@
 
 #include "base/text.hpp"
 
-namespace gpugate::kube {
+namespace gpugate {
 namespace {
 
 std::optional<std::int64_t> plain_integer(std::string_view digits) {
@@ -283,4 +283,4 @@ std::string to_yaml(const json::value& value) {
   return std::string(out.c_str()) + "\n";
 }
 
-}  // namespace gpugate::kube
+}  // namespace gpugate

@@ -3,9 +3,9 @@
 #include <boost/json/value.hpp>
 #include <stdexcept>
 
-#include "base/field.hpp"
+#include "base/json/field.hpp"
 
-namespace gpugate::kube {
+namespace gpugate {
 
 inline constexpr std::size_t deepest_nesting = 100;
 /// How many values aliases may add to one file. Each 16 bytes of text counts as a value.
@@ -28,4 +28,4 @@ int find_line(const std::string& text, std::size_t document, const std::vector<s
 
 std::string to_yaml(const json::value& value);
 
-}  // namespace gpugate::kube
+}  // namespace gpugate
