@@ -87,7 +87,7 @@ CertificateFiles::CertificateFiles(Paths paths, ServingContext& context)
 
 bool CertificateFiles::load() {
   bool changed = false;
-  std::string trouble;
+  std::string errors;
   // Each is tried whatever became of the other.
   const auto take = [&](auto& last, const std::string& files, const auto& read, const auto& use) {
     try {
@@ -97,7 +97,7 @@ bool CertificateFiles::load() {
       last = std::move(current);
       changed = true;
     } catch (const std::runtime_error& error) {
-      trouble += (trouble.empty() ? "" : "; ") + files + ": " + error.what();
+      errors += (errors.empty() ? "" : "; ") + files + ": " + error.what();
     }
   };
   if (!paths_.client_authorities.empty()) {
@@ -111,7 +111,7 @@ bool CertificateFiles::load() {
         [&] { return KeyPair{read_file(paths_.certificate), read_file(paths_.key)}; },
         [&](const KeyPair& pair) { context_->serve(pair); });
   }
-  if (!trouble.empty()) throw std::runtime_error(trouble);
+  if (!errors.empty()) throw std::runtime_error(errors);
   return changed;
 }
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "cli/blocking_client.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
 #include "cli/sources.hpp"
 #include "kube/manifest.hpp"
 #include "webhook/admission/objects.hpp"
@@ -36,8 +36,8 @@ void copy_limits_to_requests(json::value& pod) {
 /// Plays the API server: mutate, validate, and let what is admitted take its room.
 class Checker {
  public:
-  Checker(cluster::View& view, std::string default_namespace)
-      : view_(&view), default_namespace_(std::move(default_namespace)) {}
+  Checker(cluster::Cache& cache, std::string default_namespace)
+      : cache_(&cache), default_namespace_(std::move(default_namespace)) {}
 
   void take(const Field& source) {
     auto object = as_stored(source, default_namespace_);
@@ -46,8 +46,8 @@ class Checker {
     if (admission::is_judged(group, Field(object)["kind"].text())) {
       judge(std::move(object), group, kind);
     } else if (kind) {
-      view_->put(*kind, Field(object));
-      view_->catch_up();
+      cache_->put(*kind, Field(object));
+      cache_->catch_up();
     }
   }
 
@@ -69,32 +69,32 @@ class Checker {
                                      .wants_forecast = true,
                                      .object = root,
                                      .old_object = {}};
-    auto mutation = mutate(request, view_->world());
+    auto mutation = mutate(request, cache_->state());
     admission::apply_patch(object, mutation.patch);
-    auto decision = validate(request, view_->world());
-    if (decision.claim) {
-      const auto& tenant = view_->world().tenant(request.name_space);
-      settle(decision, weigh(*decision.claim, tenant.quotas, tenant.book));
+    auto decision = validate(request, cache_->state());
+    if (decision.reservation) {
+      const auto& tenant = cache_->state().tenant(request.name_space);
+      settle(decision, weigh(*decision.reservation, tenant.quotas, tenant.pods));
     }
     mutation.warn(decision.warnings);
     decision.warnings = std::move(mutation.warnings);
     decision.patch = std::move(mutation.patch);
 
-    if (decision.allowed() && kind == Kind::pod) view_->put_pod(created_pod(request), decision.seating);
-    if (decision.allowed() && kind == Kind::quota) view_->put(Kind::quota, root);
+    if (decision.allowed() && kind == Kind::pod) cache_->put_pod(created_pod(request), decision.allocation);
+    if (decision.allowed() && kind == Kind::quota) cache_->put(Kind::quota, root);
     if (kind == Kind::quota && !decision.refusal && decision.warnings.empty()) return;
     auto name = root["metadata"][root["metadata"]["name"].present() ? "name" : "generateName"].scalar();
     results_.push_back({request.kind, request.name_space, std::move(name), std::move(decision), std::move(object)});
   }
 
   [[nodiscard]] devices::Pod created_pod(const admission::Request& request) const {
-    auto pod = admission::read_pod(request.object, view_->world().settings->catalog);
+    auto pod = admission::read_pod(request.object, cache_->state().config->catalog);
     pod.uid = request.uid;
     if (pod.name.empty()) pod.name = pod.uid;
     return pod;
   }
 
-  cluster::View* view_;
+  cluster::Cache* cache_;
   std::string default_namespace_;
   std::size_t created_ = 0;
   std::vector<CheckResult> results_;
@@ -114,14 +114,14 @@ std::set<std::string> namespaces_in(const std::vector<Document>& documents, cons
 }
 
 /// Goes on with what it may read, as long as that includes the quotas and pods that the verdicts rest on.
-void load_for_check(Session& session, const std::set<std::string>& namespaces, cluster::View& view,
+void load_for_check(BlockingClient& client, const std::set<std::string>& namespaces, cluster::Cache& cache,
                     const Terminal& terminal) {
   for (const auto& known : cluster::kinds) {
-    if (load_live(session, known.kind, "", view)) continue;
+    if (load_live(client, known.kind, "", cache)) continue;
     if (known.kind != Kind::quota) terminal.note(lacking(known.kind, "") + ", so the result leaves them out");
     if (!known.namespaced) continue;
     for (const auto& name_space : namespaces) {
-      if (!load_live(session, known.kind, name_space, view)) throw std::runtime_error(lacking(known.kind, name_space));
+      if (!load_live(client, known.kind, name_space, cache)) throw std::runtime_error(lacking(known.kind, name_space));
     }
   }
 }
@@ -129,7 +129,7 @@ void load_for_check(Session& session, const std::set<std::string>& namespaces, c
 }  // namespace
 
 int check(const CommonOptions& common, const CheckOptions& options, const Terminal& terminal) {
-  const auto settings = load_settings(common.files);
+  const auto config = load_config(common.files);
   std::vector<Document> documents;
   kube::for_each_document(options.paths, *terminal.in,
                           [&](Document document) { documents.push_back(std::move(document)); });
@@ -138,19 +138,19 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
   if (options.live) access = find_access(common.access, terminal.environment);
   auto name_space = common.name_space.empty() && access ? access->name_space : common.name_space;
   if (name_space.empty()) name_space = "default";
-  cluster::View view(settings, {});
+  cluster::Cache cache(config, {});
   if (access) {
-    Session session(*access);
-    load_for_check(session, namespaces_in(documents, name_space), view, terminal);
+    BlockingClient client(*access);
+    load_for_check(client, namespaces_in(documents, name_space), cache, terminal);
   } else {
-    load_files(common.cluster, name_space, *terminal.in, view);
+    load_files(common.cluster, name_space, *terminal.in, cache);
   }
 
-  Checker checker(view, name_space);
+  Checker checker(cache, name_space);
   for (const auto& document : documents) {
     for (const auto& object : kube::objects_in(document)) document.located([&] { checker.take(object); }, object);
   }
-  note_skipped_nodes(view, terminal);
+  note_skipped_nodes(cache, terminal);
   report(checker.results(), common.output, terminal);
   return std::ranges::all_of(checker.results(), [](const CheckResult& result) { return result.decision.allowed(); })
              ? 0

@@ -32,10 +32,10 @@ json::object to_json(const CheckResult& result) {
     entry["reason"] = name_of(decision.refusal->reason);
     entry["message"] = decision.refusal->message;
   }
-  if (decision.quote && decision.quote->price.sized) entry["charge"] = charge_to_json(decision.quote->price.charge);
-  if (decision.seating && decision.allowed()) {
-    const auto cards = admission::card_ids(*decision.seating);
-    entry["placement"] = {{"node", decision.seating->node}, {"cards", json::array(cards.begin(), cards.end())}};
+  if (decision.priced && decision.priced->price.sized) entry["charge"] = charge_to_json(decision.priced->price.charge);
+  if (decision.allocation && decision.allowed()) {
+    const auto cards = admission::card_ids(*decision.allocation);
+    entry["placement"] = {{"node", decision.allocation->node}, {"cards", json::array(cards.begin(), cards.end())}};
   }
   return entry;
 }
@@ -88,14 +88,14 @@ void add_patch(const std::string& patch, Block block) {
   }
 }
 
-void add_charge(const admission::Quote& quote, bool is_pod, Block block) {
-  const auto& charge = quote.price.charge;
-  block.add(fmt::format("{}{} ({})", admission::charge_text(quote.price), is_pod ? "" : " for each pod",
-                        quote.demand.profile->name));
+void add_charge(const admission::PricedRequest& priced, bool is_pod, Block block) {
+  const auto& charge = priced.price.charge;
+  block.add(fmt::format("{}{} ({})", admission::charge_text(priced.price), is_pod ? "" : " for each pod",
+                        priced.request.profile->name));
   for (const auto& [dimension, amount] :
        {std::pair{Dimension::memory, charge.memory_mib}, {Dimension::cores, charge.cores}}) {
-    const auto sum = arithmetic(quote, dimension);
-    if (sum.empty() || amount.zero() || (dimension == Dimension::memory && !quote.price.sized)) continue;
+    const auto sum = arithmetic(priced, dimension);
+    if (sum.empty() || amount.zero() || (dimension == Dimension::memory && !priced.price.sized)) continue;
     block.add(fmt::format("{} = {}", amount_text(dimension, amount), sum));
   }
 }
@@ -108,16 +108,16 @@ void print_result(const CheckResult& result, const Terminal& terminal) {
                 << '\n';
   Table table;
   add_patch(decision.patch, {table, "patch"});
-  if (decision.quote) add_charge(*decision.quote, result.kind == "Pod", {table, "charge"});
+  if (decision.priced) add_charge(*decision.priced, result.kind == "Pod", {table, "charge"});
   Block quotas(table, "quota");
-  for (const auto& standing : decision.standings) {
-    const auto dimension = standing.limit.dimension;
-    quotas.add(fmt::format("{}, {}: {} used + {} = {} of {}", standing.quota, standing.limit.key, standing.used.value(),
-                           standing.requested.value(), (standing.used + standing.requested).value(),
-                           amount_text(dimension, standing.limit.hard)),
-               standing.exceeded() ? Style::red : Style::plain);
+  for (const auto& check : decision.checks) {
+    const auto dimension = check.limit.dimension;
+    quotas.add(fmt::format("{}, {}: {} used + {} = {} of {}", check.quota, check.limit.key, check.used.value(),
+                           check.requested.value(), (check.used + check.requested).value(),
+                           amount_text(dimension, check.limit.hard)),
+               check.exceeded() ? Style::red : Style::plain);
   }
-  if (decision.seating && !refused) Block(table, "forecast").add(admission::seating_text(*decision.seating));
+  if (decision.allocation && !refused) Block(table, "forecast").add(admission::allocation_text(*decision.allocation));
   Block warnings(table, "warning");
   for (const auto& warning : decision.all_warnings()) warnings.add(warning, Style::yellow);
   if (refused) {

@@ -76,26 +76,26 @@ void read_seconds(const Field& field, quota::Duration& target) {
   target = std::chrono::duration_cast<quota::Duration>(std::chrono::duration<double>(field.number()));
 }
 
-void read_top(const Field& root, std::vector<Profile> profiles, admission::Settings& settings) {
+void read_top(const Field& root, std::vector<Profile> profiles, admission::Config& config) {
   Section top(root);
-  top.read("mode", settings.mode, {"enforce", "warn"});
-  top.read("neverFits", settings.never_fits, {"deny", "warn"});
-  top.read("exemptNamespaces", settings.exempt_namespaces);
+  top.read("mode", config.mode, {"enforce", "warn"});
+  top.read("neverFits", config.never_fits, {"deny", "warn"});
+  top.read("exemptNamespaces", config.exempt_namespaces);
 
   Section policy(top["policy"]);
-  policy.read("denyNodeName", settings.deny_node_name);
-  policy.read("denyPrivileged", settings.deny_privileged);
-  policy.read("denyDisableControl", settings.deny_disable_control);
+  policy.read("denyNodeName", config.deny_node_name);
+  policy.read("denyPrivileged", config.deny_privileged);
+  policy.read("denyDisableControl", config.deny_disable_control);
   policy.done();
 
   Section ledger(top["ledger"]);
-  read_seconds(ledger["keepSeconds"], settings.ledger.keep);
-  read_seconds(ledger["expirySeconds"], settings.ledger.expiry);
+  read_seconds(ledger["keepSeconds"], config.ledger.keep);
+  read_seconds(ledger["expirySeconds"], config.ledger.expiry);
   ledger.done();
 
-  settings.catalog = read_catalog(top, std::move(profiles));
-  settings.known_limits = quota::known_limits(settings.catalog);
-  for (const auto& pool : top["pools"].items()) settings.pools.push_back(read_pool(pool, settings.catalog));
+  config.catalog = read_catalog(top, std::move(profiles));
+  config.known_limits = quota::known_limits(config.catalog);
+  for (const auto& pool : top["pools"].items()) config.pools.push_back(read_pool(pool, config.catalog));
   top.done();
 }
 
@@ -105,20 +105,20 @@ Document load(const std::string& path) {
 
 }  // namespace
 
-admission::Settings read_settings(const Document& config, const Document& hami_device_config) {
+admission::Config read_config(const Document& document, const Document& hami_device_config) {
   hami_device_config.located([&] {
     if (hami_device_config.root()["kind"].present()) {
       hami_device_config.root().fail("this is a Kubernetes object; give the device-config.yaml that is inside it");
     }
   });
   auto profiles = built_in_profiles(hami_device_config);
-  admission::Settings settings;
-  config.located([&] { read_top(config.root(), std::move(profiles), settings); });
-  return settings;
+  admission::Config config;
+  document.located([&] { read_top(document.root(), std::move(profiles), config); });
+  return config;
 }
 
-admission::Settings load_settings(const ConfigFiles& files) {
-  return read_settings(load(files.config), load(files.hami_device_config));
+admission::Config load_config(const ConfigFiles& files) {
+  return read_config(load(files.config), load(files.hami_device_config));
 }
 
 }  // namespace gpugate::cli

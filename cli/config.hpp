@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/yaml/document.hpp"
-#include "webhook/admission/settings.hpp"
+#include "webhook/admission/config.hpp"
 
 namespace gpugate::cli {
 
@@ -11,7 +11,7 @@ struct ConfigFiles {
 };
 
 /// Either document may be empty. Both throw std::runtime_error, as "file:line: cause".
-admission::Settings read_settings(const Document& config, const Document& hami_device_config);
-admission::Settings load_settings(const ConfigFiles& files);
+admission::Config read_config(const Document& document, const Document& hami_device_config);
+admission::Config load_config(const ConfigFiles& files);
 
 }  // namespace gpugate::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/session.hpp"
-#include "webhook/cluster/view.hpp"
+#include "cli/blocking_client.hpp"
+#include "webhook/cluster/cache.hpp"
 
 namespace gpugate::cli {
 
@@ -14,9 +14,9 @@ struct Finding {
 };
 
 /// The findings of one check.
-class Examination {
+class CheckReport {
  public:
-  Examination(std::string check, std::vector<Finding>& findings)
+  CheckReport(std::string check, std::vector<Finding>& findings)
       : check_(std::move(check)), findings_(&findings), first_(findings.size()) {}
 
   void warning(std::string message, std::string fix) {
@@ -49,14 +49,14 @@ struct Installation {
   [[nodiscard]] std::vector<Field> webhooks() const;
 };
 
-void examine_registration(const Installation& installation, admission::Mode mode, Examination exam);
-void examine_trust(const Installation& installation, Session& session, Examination exam);
-void examine_readiness(const Installation& installation, Session& session, Examination exam);
-void examine_path(const admission::World& world, Session& session, Examination exam);
+void check_registration(const Installation& installation, admission::Mode mode, CheckReport report);
+void check_trust(const Installation& installation, BlockingClient& client, CheckReport report);
+void check_readiness(const Installation& installation, BlockingClient& client, CheckReport report);
+void check_path(const admission::ClusterState& state, BlockingClient& client, CheckReport report);
 
-void examine_cards(const cluster::View& view, Examination exam);
-void examine_quotas(const admission::World& world, Examination exam);
-void examine_usage(const admission::World& world, Examination exam);
-void examine_pod(devices::Pod pod, const admission::World& world, Examination& exam);
+void check_cards(const cluster::Cache& cache, CheckReport report);
+void check_quotas(const admission::ClusterState& state, CheckReport report);
+void check_usage(const admission::ClusterState& state, CheckReport report);
+void check_pod(devices::Pod pod, const admission::ClusterState& state, CheckReport& report);
 
 }  // namespace gpugate::cli

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "certs/renewal.hpp"
 #include "cli/doctor.hpp"
-#include "webhook/cluster/certificate_keeper.hpp"
+#include "webhook/cluster/certificate_controller.hpp"
 
 namespace gpugate::cli {
 namespace {
@@ -34,10 +34,10 @@ kube::Request probe(const std::string& name_space, const std::string& resource, 
 }
 
 /// A namespace with no quota is best, since nothing else will refuse the probe there.
-std::string namespace_to_probe(const admission::World& world) {
+std::string namespace_to_probe(const admission::ClusterState& state) {
   std::set<std::tuple<bool, bool, std::string>> candidates;
-  for (const auto& [name, tenant] : world.tenants) {
-    if (!world.settings->is_exempt(name)) candidates.emplace(!tenant.quotas.empty(), name != "default", name);
+  for (const auto& [name, tenant] : state.tenants) {
+    if (!state.config->is_exempt(name)) candidates.emplace(!tenant.quotas.empty(), name != "default", name);
   }
   return candidates.empty() ? "default" : std::get<std::string>(*candidates.begin());
 }
@@ -51,7 +51,7 @@ std::vector<Field> Installation::webhooks() const {
   return all;
 }
 
-void examine_registration(const Installation& installation, admission::Mode mode, Examination exam) {
+void check_registration(const Installation& installation, admission::Mode mode, CheckReport report) {
   constexpr std::array kinds{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"};
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     const Field configuration(installation.configurations.at(i));
@@ -60,25 +60,25 @@ void examine_registration(const Installation& installation, admission::Mode mode
     std::erase_if(webhooks, std::not_fn(takes_new_pods));
     const auto fails_closed = [](const Field& webhook) { return webhook["failurePolicy"].text() != "Ignore"; };
     if (!configuration.present()) {
-      exam.problem(what + " does not exist",
-                   "install the chart, or give --webhook-name if the release has another name");
+      report.problem(what + " does not exist",
+                     "install the chart, or give --webhook-name if the release has another name");
     } else if (webhooks.empty()) {
-      exam.problem(what + " has no rule for creating pods", "restore it with helm upgrade");
+      report.problem(what + " has no rule for creating pods", "restore it with helm upgrade");
     } else if (mode == admission::Mode::enforce && std::ranges::none_of(webhooks, fails_closed)) {
-      exam.warning(what + " has failurePolicy Ignore, so pods pass unchecked while gpugate is down",
-                   "set failurePolicy to Fail");
+      report.warning(what + " has failurePolicy Ignore, so pods pass unchecked while gpugate is down",
+                     "set failurePolicy to Fail");
     }
   }
-  exam.otherwise(
+  report.otherwise(
       fmt::format("both webhooks are registered, in {} mode", mode == admission::Mode::warn ? "warn" : "enforce"));
 }
 
-void examine_trust(const Installation& installation, Session& session, Examination exam) {
+void check_trust(const Installation& installation, BlockingClient& client, CheckReport report) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   const auto secret_name = installation.name + "-tls";
   const auto response =
-      session.send({"GET", fmt::format("/api/v1/namespaces/{}/secrets/{}", kube::url_encode(installation.name_space),
-                                       kube::url_encode(secret_name))});
+      client.send({"GET", fmt::format("/api/v1/namespaces/{}/secrets/{}", kube::url_encode(installation.name_space),
+                                      kube::url_encode(secret_name))});
   const auto secret = response.ok() ? parse_response(response) : json::value();
   const auto serving = cluster::decode_keyring(Field(secret)).serving.certificate;
   const std::string fix = "a running replica, or cert-manager's injector, writes it; read their logs";
@@ -89,12 +89,12 @@ void examine_trust(const Installation& installation, Session& session, Examinati
   for (const auto& bundle : bundles) {
     const auto authorities = certs::Certificate::read_all(bundle);
     if (authorities.empty()) {
-      exam.problem("a webhook's caBundle holds no certificate", fix);
+      report.problem("a webhook's caBundle holds no certificate", fix);
     } else if (std::ranges::none_of(authorities, [&](const auto& authority) { return authority.not_after() > now; })) {
-      exam.problem("a webhook's caBundle has expired", fix);
+      report.problem("a webhook's caBundle has expired", fix);
     } else if (!serving.empty() && !certs::is_trusted(serving, bundle)) {
-      exam.problem("a webhook's caBundle did not sign the certificate in Secret " + secret_name,
-                   fix + ". If that Secret is no longer in use, delete it");
+      report.problem("a webhook's caBundle did not sign the certificate in Secret " + secret_name,
+                     fix + ". If that Secret is no longer in use, delete it");
     }
   }
   if (const auto chain = certs::Certificate::read_all(serving); !chain.empty()) {
@@ -102,78 +102,78 @@ void examine_trust(const Installation& installation, Session& session, Examinati
     const auto message = fmt::format("the serving certificate expires at {:%F %T} UTC",
                                      fmt::gmtime(leaf.not_after().time_since_epoch().count()));
     if (leaf.not_after() - now < (leaf.not_after() - leaf.not_before()) / 10)
-      exam.problem(message, "its renewal is overdue; read the logs");
-    exam.otherwise("every caBundle trusts the serving certificate; " + message);
+      report.problem(message, "its renewal is overdue; read the logs");
+    report.otherwise("every caBundle trusts the serving certificate; " + message);
   }
-  if (!installation.webhooks().empty()) exam.otherwise("every caBundle holds a valid authority");
+  if (!installation.webhooks().empty()) report.otherwise("every caBundle holds a valid authority");
 }
 
-void examine_readiness(const Installation& installation, Session& session, Examination exam) {
+void check_readiness(const Installation& installation, BlockingClient& client, CheckReport report) {
   const auto webhooks = installation.webhooks();
   if (webhooks.empty()) return;
   const auto reference = webhooks.front()["clientConfig"]["service"];
   if (!reference.present()) {
-    exam.otherwise("the webhooks are reached by URL, so only the dry run can show that they are up");
+    report.otherwise("the webhooks are reached by URL, so only the dry run can show that they are up");
     return;
   }
   const auto name = reference["name"].string();
   const auto name_space = kube::url_encode(reference["namespace"].text());
-  const auto service =
-      session.get(fmt::format("/api/v1/namespaces/{}/services/{}", name_space, kube::url_encode(name)));
+  const auto service = client.get(fmt::format("/api/v1/namespaces/{}/services/{}", name_space, kube::url_encode(name)));
   if (service.is_null()) {
-    exam.problem(fmt::format("Service {} does not exist", name), "restore it with helm upgrade");
+    report.problem(fmt::format("Service {} does not exist", name), "restore it with helm upgrade");
     return;
   }
   if (Field(service)["spec"]["type"].text() == "ExternalName") {
-    exam.otherwise(fmt::format("Service {} is external, so only the dry run can show that it is up", name));
+    report.otherwise(fmt::format("Service {} is external, so only the dry run can show that it is up", name));
     return;
   }
   std::set<std::string> ready;
-  session.list({fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices", name_space),
-                "labelSelector=" + kube::url_encode("kubernetes.io/service-name=" + name)},
-               [&](const Field& slice) {
-                 for (const auto& endpoint : slice["endpoints"].items()) {
-                   const auto pod = endpoint["targetRef"]["name"].string();
-                   if (endpoint["conditions"]["ready"].flag(true))
-                     ready.insert(pod.empty() ? endpoint["addresses"].strings().at(0) : pod);
-                 }
-               });
+  client.list({fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices", name_space),
+               "labelSelector=" + kube::url_encode("kubernetes.io/service-name=" + name)},
+              [&](const Field& slice) {
+                for (const auto& endpoint : slice["endpoints"].items()) {
+                  const auto pod = endpoint["targetRef"]["name"].string();
+                  if (endpoint["conditions"]["ready"].flag(true))
+                    ready.insert(pod.empty() ? endpoint["addresses"].strings().at(0) : pod);
+                }
+              });
   if (ready.empty())
-    exam.problem("no replica is ready", fmt::format("look at kubectl -n {} get pods, and at their logs", name_space));
-  if (ready.size() == 1) exam.warning("only one replica is ready, so a restart will block GPU pods", "run two or more");
-  exam.otherwise(fmt::format("{} replicas are ready", ready.size()));
+    report.problem("no replica is ready", fmt::format("look at kubectl -n {} get pods, and at their logs", name_space));
+  if (ready.size() == 1)
+    report.warning("only one replica is ready, so a restart will block GPU pods", "run two or more");
+  report.otherwise(fmt::format("{} replicas are ready", ready.size()));
 }
 
-void examine_path(const admission::World& world, Session& session, Examination exam) {
-  const auto& profiles = world.settings->catalog.enabled();
+void check_path(const admission::ClusterState& state, BlockingClient& client, CheckReport report) {
+  const auto& profiles = state.config->catalog.enabled();
   const auto is_plain = [](const devices::Profile* profile) { return profile->scheduler_name().empty(); };
   const auto plain = std::ranges::find_if(profiles, is_plain);
   if (plain == profiles.end()) {
-    exam.warning("the dry run needs the profile for whole cards, which is disabled",
-                 "try a pod with kubectl apply --dry-run=server");
+    report.warning("the dry run needs the profile for whole cards, which is disabled",
+                   "try a pod with kubectl apply --dry-run=server");
     return;
   }
   const auto& resource = (*plain)->resources[devices::Value::count];
-  const auto name_space = namespace_to_probe(world);
+  const auto name_space = namespace_to_probe(state);
   // Only gpugate objects to this count in these words, whether it refuses or warns.
-  const auto impossible = session.send(probe(name_space, resource, devices::most_cards + 1));
+  const auto impossible = client.send(probe(name_space, resource, devices::most_cards + 1));
   const auto objects = [](const std::string& text) {
     return text.find(fmt::format("must be at most {}", devices::most_cards)) != std::string::npos;
   };
   if (!objects(impossible.body) && std::ranges::none_of(impossible.warnings, objects)) {
-    exam.problem(
+    report.problem(
         fmt::format("a dry-run GPU pod in namespace {} was not judged by gpugate: {}", name_space,
-                    impossible.ok() ? "it was admitted unseen" : impossible.trouble()),
+                    impossible.ok() ? "it was admitted unseen" : impossible.error()),
         "fix the findings above; then check the webhooks' selectors, and that the API server can reach the Service");
     return;
   }
-  const auto possible = session.send(probe(name_space, resource, 1));
+  const auto possible = client.send(probe(name_space, resource, 1));
   if (possible.ok() && possible.body.find("gpugate.io/charge") == std::string::npos) {
-    exam.problem(fmt::format("a dry-run GPU pod in namespace {} was judged, but not patched", name_space),
-                 "check the MutatingWebhookConfiguration's selectors");
+    report.problem(fmt::format("a dry-run GPU pod in namespace {} was judged, but not patched", name_space),
+                   "check the MutatingWebhookConfiguration's selectors");
   }
-  exam.otherwise(fmt::format("a dry-run GPU pod in namespace {} was {}judged by gpugate", name_space,
-                             possible.ok() ? "patched and " : ""));
+  report.otherwise(fmt::format("a dry-run GPU pod in namespace {} was {}judged by gpugate", name_space,
+                               possible.ok() ? "patched and " : ""));
 }
 
 }  // namespace gpugate::cli

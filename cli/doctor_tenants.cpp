@@ -3,25 +3,25 @@
 
 #include "base/text.hpp"
 #include "cli/doctor.hpp"
-#include "webhook/admission/assessment.hpp"
+#include "webhook/admission/evaluation.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/quota_lint.hpp"
 
 namespace gpugate::cli {
 namespace {
 
-using admission::Tenant;
-using admission::World;
+using admission::ClusterState;
+using admission::NamespaceState;
 
-std::map<std::string_view, const Tenant*> judged_tenants(const World& world) {
-  std::map<std::string_view, const Tenant*> tenants;
-  for (const auto& [name, tenant] : world.tenants) {
-    if (!world.settings->is_exempt(name)) tenants[name] = &tenant;
+std::map<std::string_view, const NamespaceState*> judged_tenants(const ClusterState& state) {
+  std::map<std::string_view, const NamespaceState*> tenants;
+  for (const auto& [name, tenant] : state.tenants) {
+    if (!state.config->is_exempt(name)) tenants[name] = &tenant;
   }
   return tenants;
 }
 
-bool limits_family(const Tenant& tenant, const std::string& family) {
+bool limits_family(const NamespaceState& tenant, const std::string& family) {
   return std::ranges::any_of(tenant.quotas, [&](const quota::Quota& quota) {
     return std::ranges::any_of(quota.limits,
                                [&](const auto& limit) { return limit.family.empty() || limit.family == family; });
@@ -30,46 +30,46 @@ bool limits_family(const Tenant& tenant, const std::string& family) {
 
 }  // namespace
 
-void examine_cards(const cluster::View& view, Examination exam) {
-  for (const auto& [node, why] : view.unreadable_nodes()) {
-    exam.problem(fmt::format("node {} is skipped: {}", node, why),
-                 "restart its device plugin, which writes the annotation");
+void check_cards(const cluster::Cache& cache, CheckReport report) {
+  for (const auto& [node, why] : cache.unreadable_nodes()) {
+    report.problem(fmt::format("node {} is skipped: {}", node, why),
+                   "restart its device plugin, which writes the annotation");
   }
-  const auto& inventory = view.world().inventory;
+  const auto& inventory = cache.state().inventory;
   std::set<std::string> models;
   for (const auto& [name, node] : inventory.nodes()) {
     bool sized = false;
-    for (const auto& stock : node.stocks) {
+    for (const auto& stock : node.offers) {
       sized |= stock.shape->cards.front().memory_mib > 0;
       for (const auto& card : stock.shape->cards) models.insert(card.model);
     }
     if (sized) continue;
-    exam.warning(fmt::format("node {} does not say how much memory its cards have", name),
-                 "run GPU feature discovery on it, or describe such cards under pools in the configuration");
+    report.warning(fmt::format("node {} does not say how much memory its cards have", name),
+                   "run GPU feature discovery on it, or describe such cards under pools in the configuration");
   }
   models.erase("");
   if (inventory.nodes().empty()) {
-    exam.warning("no node has a card, so percentages and whole cards cannot be priced",
-                 "check the device plugin, or describe the cards under pools in the configuration");
+    report.warning("no node has a card, so percentages and whole cards cannot be priced",
+                   "check the device plugin, or describe the cards under pools in the configuration");
   }
-  exam.otherwise(
+  report.otherwise(
       fmt::format("cards on {}: {}", counted(std::ssize(inventory.nodes()), "node"), fmt::join(models, ", ")));
 }
 
-void examine_quotas(const World& world, Examination exam) {
+void check_quotas(const ClusterState& state, CheckReport report) {
   std::set<const devices::Profile*> on_offer;
-  for (const auto* profile : world.settings->catalog.enabled()) {
-    if (!world.inventory.groups(*profile).empty()) on_offer.insert(world.settings->catalog.find(profile->quota_of));
+  for (const auto* profile : state.config->catalog.enabled()) {
+    if (!state.inventory.groups(*profile).empty()) on_offer.insert(state.config->catalog.find(profile->quota_of));
   }
   std::int64_t limited = 0;
-  for (const auto& [name, tenant] : judged_tenants(world)) {
+  for (const auto& [name, tenant] : judged_tenants(state)) {
     for (const auto& quota : tenant->quotas) {
-      for (auto& mistake : lint_quota(quota.hard, *world.settings)) {
+      for (auto& mistake : lint_quota(quota.hard, *state.config)) {
         auto message = fmt::format("quota {}/{}: {}", name, quota.name, mistake.problem);
         if (mistake.refused) {
-          exam.problem(std::move(message), std::move(mistake.fix));
+          report.problem(std::move(message), std::move(mistake.fix));
         } else {
-          exam.warning(std::move(message), std::move(mistake.fix));
+          report.warning(std::move(message), std::move(mistake.fix));
         }
       }
     }
@@ -79,43 +79,43 @@ void examine_quotas(const World& world, Examination exam) {
       if (limits_family(*tenant, profile->name)) continue;
       const auto& memory = profile->resources[devices::Value::memory];
       const auto& count = profile->resources[devices::Value::count];
-      exam.warning(
+      report.warning(
           fmt::format("namespace {} has a GPU quota, but nothing limits {}, which the nodes offer", name, count),
           fmt::format("add limits.{}, or gpugate.io/memory, which counts every dialect",
                       memory.empty() ? count : memory));
     }
   }
-  exam.otherwise(fmt::format("the keys are sound; GPU quotas cover {}", counted(limited, "namespace")));
+  report.otherwise(fmt::format("the keys are sound; GPU quotas cover {}", counted(limited, "namespace")));
 }
 
-void examine_usage(const World& world, Examination exam) {
-  for (const auto& [name, tenant] : judged_tenants(world)) {
+void check_usage(const ClusterState& state, CheckReport report) {
+  for (const auto& [name, tenant] : judged_tenants(state)) {
     for (const auto& quota : tenant->quotas) {
       for (const auto& limit : quota.limits) {
-        const auto used = tenant->book.used(quota, limit);
+        const auto used = tenant->pods.used(quota, limit);
         if (used <= limit.hard) continue;
-        exam.warning(fmt::format("namespace {} is over quota {}, {}: used {}, limit {}", name, quota.name, limit.key,
-                                 admission::amount_text(limit.dimension, used),
-                                 admission::amount_text(limit.dimension, limit.hard)),
-                     "its pods keep running, but new ones are refused; raise the limit, or end some (gpugate usage "
-                     "shows the largest)");
+        report.warning(fmt::format("namespace {} is over quota {}, {}: used {}, limit {}", name, quota.name, limit.key,
+                                   admission::amount_text(limit.dimension, used),
+                                   admission::amount_text(limit.dimension, limit.hard)),
+                       "its pods keep running, but new ones are refused; raise the limit, or end some (gpugate usage "
+                       "shows the largest)");
       }
     }
   }
-  exam.otherwise("no namespace is over its quota");
+  report.otherwise("no namespace is over its quota");
 }
 
-void examine_pod(devices::Pod pod, const World& world, Examination& exam) {
-  if (pod.finished || world.settings->is_exempt(pod.name_space)) return;
+void check_pod(devices::Pod pod, const ClusterState& state, CheckReport& report) {
+  if (pod.finished || state.config->is_exempt(pod.name_space)) return;
   // Its scheduler set this, and its successor will not have it.
   pod.nodes.node_name.clear();
   admission::Decision decision;
-  judge_alone(pod, assess(pod, world, devices::Stage::draft, admission::Hints::skip), world, decision);
+  judge_alone(pod, evaluate(pod, state, devices::Stage::draft, admission::Hints::skip), state, decision);
   if (!decision.refusal) return;
   const auto& [reason, message] = *decision.refusal;
-  exam.warning(fmt::format("pod {}/{} would be refused today ({}): {}", pod.name_space, pod.name, name_of(reason),
-                           first_line(message)),
-               "it keeps running, but could not be replaced; change its template");
+  report.warning(fmt::format("pod {}/{} would be refused today ({}): {}", pod.name_space, pod.name, name_of(reason),
+                             first_line(message)),
+                 "it keeps running, but could not be replaced; change its template");
 }
 
 }  // namespace gpugate::cli

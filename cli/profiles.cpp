@@ -34,16 +34,16 @@ json::object describe(const devices::Profile& profile) {
 }  // namespace
 
 int profiles(const CommonOptions& common, const Terminal& terminal) {
-  const auto settings = load_settings(common.files);
+  const auto config = load_config(common.files);
   if (common.output != Output::text) {
     json::array list;
-    for (const auto& profile : settings.catalog.all()) list.push_back(describe(profile));
+    for (const auto& profile : config.catalog.all()) list.push_back(describe(profile));
     terminal.print(json::object{{"profiles", list}}, common.output);
     return 0;
   }
   Table table;
   table.add({{"PROFILE", Style::bold}, {"SCHEDULER", Style::bold}, {"ASKED FOR WITH", Style::bold}});
-  for (const auto& profile : settings.catalog.all()) {
+  for (const auto& profile : config.catalog.all()) {
     auto names = request_annotations(profile);
     for (const auto value : devices::all_values) names.push_back(profile.resources[value]);
     if (!profile.slice_prefix.empty()) names.push_back(profile.slice_prefix + "*");

@@ -8,7 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/sources.hpp"
-#include "webhook/cluster/certificate_keeper.hpp"
+#include "webhook/cluster/certificate_controller.hpp"
 #include "webhook/server/routes.hpp"
 
 namespace gpugate::cli {
@@ -17,7 +17,7 @@ namespace {
 using std::chrono::seconds;
 
 constexpr std::chrono::minutes driver_upgrade_time(30);
-constexpr seconds drain_patience(20);
+constexpr seconds drain_timeout(20);
 
 certs::RenewalPolicy renewal_policy(const ServeOptions& options, const std::string& own_namespace) {
   const auto service = fmt::format("{}.{}.svc", options.service_name, own_namespace);
@@ -30,17 +30,17 @@ certs::RenewalPolicy renewal_policy(const ServeOptions& options, const std::stri
 /// answered on the listener's threads.
 class Service {
  public:
-  Service(const ServeOptions& options, const admission::Settings& settings)
+  Service(const ServeOptions& options, const admission::Config& config)
       : options_(&options),
         log_(Log::to_stderr(options.log_level)),
-        view_(settings, {.log = log_, .linger = driver_upgrade_time}),
+        cache_(config, {.log = log_, .linger = driver_upgrade_time}),
         tls_(options.client_names),
         files_({options.cert_file, options.key_file, options.client_ca_file}, tls_) {}
 
   void embed(const std::vector<std::string>& paths, std::istream& input, const std::string& own_namespace) {
-    load_files(paths, "default", input, view_);
+    load_files(paths, "default", input, cache_);
     static_cast<void>(malloc_trim(0));
-    cluster_ = &embedded_.emplace(view_);
+    cluster_ = &embedded_.emplace(cache_);
     if (tls_.has_certificate()) return;
     auto policy = renewal_policy(*options_, own_namespace);
     policy.hosts.insert(policy.hosts.end(), {"localhost", "127.0.0.1"});
@@ -51,12 +51,12 @@ class Service {
   void connect(kube::Access access, const std::string& own_namespace) {
     const Executor executor = io_.get_executor();
     auto& client = client_.emplace(executor, std::move(access));
-    cluster_ = &live_.emplace(executor, client, view_, own_namespace, log_);
+    cluster_ = &live_.emplace(executor, client, cache_, own_namespace, log_);
     spawn(executor, live_->run());
     if (tls_.has_certificate()) return;
     const cluster::CertificateOptions certificates{own_namespace, options_->cert_secret, options_->webhook_name,
                                                    renewal_policy(*options_, own_namespace)};
-    spawn(executor, keeper_.emplace(executor, client, certificates, tls_, log_).run());
+    spawn(executor, certificates_.emplace(executor, client, certificates, tls_, log_).run());
   }
 
   Service(const Service&) = delete;
@@ -99,7 +99,7 @@ class Service {
 
   [[nodiscard]] std::string scrape() const {
     return metrics_.render(
-        {&view_, live_ ? &*live_ : nullptr, &tls_, webhook_.get(), GPUGATE_VERSION, obstacle().empty()});
+        {&cache_, live_ ? &*live_ : nullptr, &tls_, webhook_.get(), GPUGATE_VERSION, obstacle().empty()});
   }
 
   [[nodiscard]] std::string_view obstacle() const {
@@ -122,13 +122,13 @@ class Service {
     stopping_ = true;
     webhook_->wind_down();
     co_await pause(options_->shutdown_delay);
-    co_await webhook_->drain(drain_patience);
+    co_await webhook_->drain(drain_timeout);
     io_.stop();
   }
 
   const ServeOptions* options_;
   Log log_;
-  cluster::View view_;
+  cluster::Cache cache_;
   certs::ServingContext tls_;
   certs::CertificateFiles files_;
   server::Metrics metrics_;
@@ -141,7 +141,7 @@ class Service {
   std::optional<kube::Client> client_;
   std::optional<cluster::LiveCluster> live_;
   std::optional<cluster::EmbeddedCluster> embedded_;
-  std::optional<cluster::CertificateKeeper> keeper_;
+  std::optional<cluster::CertificateController> certificates_;
   cluster::Cluster* cluster_ = nullptr;
 };
 
@@ -153,15 +153,15 @@ int serve(const CommonOptions& common, const ServeOptions& options, const Termin
   mallopt(M_MMAP_THRESHOLD, large_allocation);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
 
-  auto settings = load_settings(common.files);
+  auto config = load_config(common.files);
   std::optional<kube::Access> access;
   if (common.cluster.empty()) access = find_access(common.access, terminal.environment);
   auto own_namespace =
       common.name_space.empty() && access && access->in_cluster ? access->name_space : common.name_space;
   if (own_namespace.empty()) own_namespace = "gpugate";
-  settings.exempt_namespaces.push_back(own_namespace);
+  config.exempt_namespaces.push_back(own_namespace);
 
-  Service service(options, settings);
+  Service service(options, config);
   if (access) {
     service.connect(std::move(*access), own_namespace);
   } else {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/session.hpp"
+#include "cli/blocking_client.hpp"
 #include "kube/manifest.hpp"
 #include "webhook/admission/filters.hpp"
 #include "webhook/admission/objects.hpp"
@@ -42,7 +42,7 @@ json::value as_stored(const Field& object, const std::string& default_namespace)
 }
 
 void load_files(const std::vector<std::string>& paths, const std::string& default_namespace, std::istream& input,
-                cluster::View& view) {
+                cluster::Cache& cache) {
   std::vector<devices::Pod> pods;
   const auto take = [&](const json::value& stored) {
     const Field object(stored);
@@ -50,25 +50,25 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
     if (!kind) return;
     static_cast<void>(object["metadata"].present() ? object["metadata"].required("name") : object.required("metadata"));
     if (kind != Kind::pod) {
-      view.put(*kind, object);
+      cache.put(*kind, object);
       return;
     }
-    auto& pod = pods.emplace_back(admission::read_pod(object, view.world().settings->catalog));
+    auto& pod = pods.emplace_back(admission::read_pod(object, cache.state().config->catalog));
     if (pod.uid.empty()) pod.uid = pod.name_space + "/" + pod.name;
   };
   kube::for_each_document(paths, input, [&](const Document& document) {
     for (const auto& object : kube::objects_in(document))
       document.located([&] { take(as_stored(object, default_namespace)); }, object);
   });
-  for (const auto& pod : pods) view.put_pod(pod);
-  view.catch_up();
+  for (const auto& pod : pods) cache.put_pod(pod);
+  cache.catch_up();
 }
 
-bool load_live(Session& session, Kind kind, const std::string& name_space, cluster::View& view,
+bool load_live(BlockingClient& client, Kind kind, const std::string& name_space, cluster::Cache& cache,
                const std::function<void(const Field&)>& also) {
   try {
-    session.list({info(kind).path(name_space), "", admission::object_filter()}, [&](const Field& object) {
-      view.put_or_skip(kind, object);
+    client.list({info(kind).path(name_space), "", admission::object_filter()}, [&](const Field& object) {
+      cache.put_or_skip(kind, object);
       if (also) also(object);
     });
   } catch (const kube::ApiError& error) {
@@ -79,8 +79,8 @@ bool load_live(Session& session, Kind kind, const std::string& name_space, clust
   return true;
 }
 
-void note_skipped_nodes(const cluster::View& view, const Terminal& terminal) {
-  for (const auto& [node, why] : view.unreadable_nodes())
+void note_skipped_nodes(const cluster::Cache& cache, const Terminal& terminal) {
+  for (const auto& [node, why] : cache.unreadable_nodes())
     terminal.note(fmt::format("node {} was skipped: {}", node, why));
 }
 

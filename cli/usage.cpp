@@ -2,29 +2,29 @@
 
 #include <ostream>
 
+#include "cli/blocking_client.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
 #include "cli/sources.hpp"
 #include "webhook/admission/messages.hpp"
 
 namespace gpugate::cli {
 namespace {
 
-using admission::World;
+using admission::ClusterState;
 using cluster::Kind;
 using quota::Dimension;
 
 constexpr std::size_t largest_pods_shown = 5;
 
-json::array largest_pods(const quota::Quota& quota, const quota::Book& book) {
+json::array largest_pods(const quota::Quota& quota, const quota::UsageIndex& index) {
   std::vector<std::pair<std::string, quota::Charge>> pods;
-  for (const auto& [name, pod] : book.pods()) {
-    const auto& holder = pod.holder;
-    if (std::ranges::all_of(quota.limits, [&](const auto& limit) { return holder.against(quota, limit).zero(); }))
+  for (const auto& [name, pod] : index.pods()) {
+    const auto& consumer = pod.consumer;
+    if (std::ranges::all_of(quota.limits, [&](const auto& limit) { return consumer.against(quota, limit).zero(); }))
       continue;
     auto& charge = pods.emplace_back(name, quota::Charge{}).second;
-    for (const auto& line : holder.bill) charge = charge + line.charge;
+    for (const auto& line : consumer.usage) charge = charge + line.charge;
   }
   std::ranges::sort(pods, [](const auto& a, const auto& b) {
     return std::tie(b.second.memory_mib, b.second.cores, a.first) <
@@ -37,10 +37,10 @@ json::array largest_pods(const quota::Quota& quota, const quota::Book& book) {
   return list;
 }
 
-json::array describe_quotas(const World& world, const std::string& only) {
+json::array describe_quotas(const ClusterState& state, const std::string& only) {
   constexpr std::array units{"GPUs", "MiB", "cores", "cores"};
-  std::map<std::string_view, const admission::Tenant*> tenants;
-  for (const auto& [name, tenant] : world.tenants) {
+  std::map<std::string_view, const admission::NamespaceState*> tenants;
+  for (const auto& [name, tenant] : state.tenants) {
     if (only.empty() || name == only) tenants[name] = &tenant;
   }
   json::array list;
@@ -51,39 +51,41 @@ json::array describe_quotas(const World& world, const std::string& only) {
       for (const auto& limit : quota.limits) {
         limits.push_back(json::object{{"key", limit.key},
                                       {"unit", units.at(static_cast<std::size_t>(limit.dimension))},
-                                      {"used", tenant->book.used(quota, limit).value()},
+                                      {"used", tenant->pods.used(quota, limit).value()},
                                       {"limit", limit.hard.value()}});
       }
       list.push_back(json::object{{"namespace", name_space},
                                   {"name", quota.name},
                                   {"limits", limits},
-                                  {"pods", largest_pods(quota, tenant->book)}});
+                                  {"pods", largest_pods(quota, tenant->pods)}});
     }
   }
   return list;
 }
 
 /// Several dialects can see the same cards. A register names them, so it is preferred to labels.
-std::vector<const devices::Stock*> distinct_stocks(const devices::Node& node) {
-  std::vector<const devices::Stock*> stocks;
+std::vector<const devices::NodeCards*> distinct_offers(const devices::Node& node) {
+  std::vector<const devices::NodeCards*> offers;
   for (const bool registered : {true, false}) {
-    for (const auto& stock : node.stocks) {
+    for (const auto& stock : node.offers) {
       const auto& profile = *stock.profile;
-      const auto same_cards = [&](const devices::Stock* other) { return other->profile->quota_of == profile.quota_of; };
-      if (profile.inventory.annotation.empty() != registered && std::ranges::none_of(stocks, same_cards))
-        stocks.push_back(&stock);
+      const auto same_cards = [&](const devices::NodeCards* other) {
+        return other->profile->quota_of == profile.quota_of;
+      };
+      if (profile.inventory.annotation.empty() != registered && std::ranges::none_of(offers, same_cards))
+        offers.push_back(&stock);
     }
   }
-  return stocks;
+  return offers;
 }
 
-json::array describe_nodes(const World& world) {
+json::array describe_nodes(const ClusterState& state) {
   json::array list;
-  for (const auto& [name, node] : world.inventory.nodes()) {
+  for (const auto& [name, node] : state.inventory.nodes()) {
     if (node.presence != devices::Node::Presence::present) continue;
     json::array cards;
-    for (const auto* stock : distinct_stocks(node)) {
-      const auto uses = world.occupancy.of(node, *stock);
+    for (const auto* stock : distinct_offers(node)) {
+      const auto uses = state.occupancy.of(node, *stock);
       const auto identities = stock->identities();
       for (std::size_t i = 0; i < uses.size(); ++i) {
         const auto& card = stock->shape->cards[i];
@@ -173,14 +175,14 @@ void print_text(const Field& report, const std::string& only, bool nodes, const 
   if (nodes) print_nodes(report["nodes"], terminal);
 }
 
-void load_for_usage(Session& session, const std::string& only, bool nodes, cluster::View& view,
+void load_for_usage(BlockingClient& client, const std::string& only, bool nodes, cluster::Cache& cache,
                     const Terminal& terminal) {
   const auto need = [&](Kind kind, const std::string& name_space) {
-    if (!load_live(session, kind, name_space, view)) throw std::runtime_error(lacking(kind, name_space));
+    if (!load_live(client, kind, name_space, cache)) throw std::runtime_error(lacking(kind, name_space));
   };
   if (nodes) {
     need(Kind::node, "");
-  } else if (!load_live(session, Kind::node, "", view)) {
+  } else if (!load_live(client, Kind::node, "", cache)) {
     terminal.note(lacking(Kind::node, "") + ", so percentages and whole cards are priced on an assumed card");
   }
   need(Kind::quota, only);
@@ -190,21 +192,21 @@ void load_for_usage(Session& session, const std::string& only, bool nodes, clust
 }  // namespace
 
 int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal) {
-  const auto settings = load_settings(common.files);
-  cluster::View view(settings, {});
+  const auto config = load_config(common.files);
+  cluster::Cache cache(config, {});
   auto only = common.name_space;
   if (common.cluster.empty()) {
     const auto access = find_access(common.access, terminal.environment);
     if (only.empty() && !options.all_namespaces) only = access.name_space.empty() ? "default" : access.name_space;
-    Session session(access);
-    load_for_usage(session, only, options.nodes, view, terminal);
+    BlockingClient client(access);
+    load_for_usage(client, only, options.nodes, cache, terminal);
   } else {
-    load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, view);
+    load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, cache);
   }
-  note_skipped_nodes(view, terminal);
+  note_skipped_nodes(cache, terminal);
 
-  const json::value report = json::object{{"quotas", describe_quotas(view.world(), only)},
-                                          {"nodes", options.nodes ? describe_nodes(view.world()) : json::array()}};
+  const json::value report = json::object{{"quotas", describe_quotas(cache.state(), only)},
+                                          {"nodes", options.nodes ? describe_nodes(cache.state()) : json::array()}};
   if (common.output == Output::text) {
     print_text(Field(report), only, options.nodes, terminal);
   } else {

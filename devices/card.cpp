@@ -2,9 +2,9 @@
 
 namespace gpugate::devices {
 
-Roster::Roster(List identities, const Shape& shape) {
+CardIds::CardIds(List identities, const Shape& shape) {
   const std::string_view id = identities.front().id;
-  Roster numbered;
+  CardIds numbered;
   numbered.prefix_ = id.substr(0, id.size() - std::min(id.size(), std::to_string(shape.cards.front().index).size()));
   if (*numbered.list(shape) == identities) {
     prefix_ = std::move(numbered.prefix_);
@@ -13,7 +13,7 @@ Roster::Roster(List identities, const Shape& shape) {
   }
 }
 
-std::shared_ptr<const Roster::List> Roster::list(const Shape& shape) const {
+std::shared_ptr<const CardIds::List> CardIds::list(const Shape& shape) const {
   if (listed_) return listed_;
   auto numbered = std::make_shared<List>();
   numbered->reserve(shape.cards.size());
@@ -21,7 +21,7 @@ std::shared_ptr<const Roster::List> Roster::list(const Shape& shape) const {
   return numbered;
 }
 
-bool Roster::operator==(const Roster& other) const {
+bool CardIds::operator==(const CardIds& other) const {
   return listed_ && other.listed_ ? *listed_ == *other.listed_ : listed_ == other.listed_ && prefix_ == other.prefix_;
 }
 

@@ -54,15 +54,15 @@ struct CardIdentity {
 
 /// Who a node's cards are, in its shape's order. Cards that are merely numbered cost no memory each: to one dialect,
 /// a node that another shares out looks like a hundred of them.
-class Roster {
+class CardIds {
  public:
   using List = std::vector<CardIdentity>;
 
-  Roster() = default;
-  Roster(List identities, const Shape& shape);
+  CardIds() = default;
+  CardIds(List identities, const Shape& shape);
 
   [[nodiscard]] std::shared_ptr<const List> list(const Shape& shape) const;
-  bool operator==(const Roster& other) const;
+  bool operator==(const CardIds& other) const;
 
  private:
   std::shared_ptr<const List> listed_;  // null if all are healthy, and each is named by the prefix and its index
@@ -72,14 +72,14 @@ class Roster {
 struct Profile;
 
 /// The cards that one node offers to one dialect.
-struct Stock {
+struct NodeCards {
   const Profile* profile = nullptr;
   std::shared_ptr<const Shape> shape;
-  Roster roster;
+  CardIds ids;
 
-  [[nodiscard]] std::shared_ptr<const Roster::List> identities() const { return roster.list(*shape); }
-  bool operator==(const Stock& other) const {
-    return profile == other.profile && *shape == *other.shape && roster == other.roster;
+  [[nodiscard]] std::shared_ptr<const CardIds::List> identities() const { return ids.list(*shape); }
+  bool operator==(const NodeCards& other) const {
+    return profile == other.profile && *shape == *other.shape && ids == other.ids;
   }
 };
 
@@ -94,11 +94,11 @@ struct Node {
   StringMap labels;
   Presence presence = Presence::present;
   std::vector<Taint> taints;  // those that keep pods away, a cordon included
-  std::vector<Stock> stocks;
+  std::vector<NodeCards> offers;
 
-  [[nodiscard]] const Stock* stock_for(const Profile& profile) const {
-    const auto found = std::ranges::find(stocks, &profile, &Stock::profile);
-    return found == stocks.end() ? nullptr : &*found;
+  [[nodiscard]] const NodeCards* cards_for(const Profile& profile) const {
+    const auto found = std::ranges::find(offers, &profile, &NodeCards::profile);
+    return found == offers.end() ? nullptr : &*found;
   }
   bool operator==(const Node&) const = default;
 };

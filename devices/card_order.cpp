@@ -8,20 +8,20 @@ namespace gpugate::devices {
 namespace {
 
 /// Lower goes first.
-double rank(const Seat& seat, SortKey key, const Weights& weights) {
-  const auto& card = *seat.card;
-  const Use total{card.slots, card.memory_mib, card.cores};
+double rank(const CardState& candidate, SortKey key, const Weights& weights) {
+  const auto& card = *candidate.card;
+  const CardUsage total{card.slots, card.memory_mib, card.cores};
   switch (key) {
     case SortKey::most_loaded:
-      return -load(seat.use, total, weights);
+      return -load(candidate.use, total, weights);
     case SortKey::least_loaded:
-      return load(seat.use, total, weights);
+      return load(candidate.use, total, weights);
     case SortKey::most_memory:
-      return static_cast<double>(-seat.use.memory_mib);
+      return static_cast<double>(-candidate.use.memory_mib);
     case SortKey::least_memory:
-      return static_cast<double>(seat.use.memory_mib);
+      return static_cast<double>(candidate.use.memory_mib);
     case SortKey::fewest_sharers:
-      return static_cast<double>(seat.use.sharers);
+      return static_cast<double>(candidate.use.sharers);
     case SortKey::highest_numa:
       return static_cast<double>(-card.numa);
     case SortKey::lowest_numa:
@@ -41,7 +41,7 @@ const std::vector<SortKey>& order_named(std::string_view word, const PlacementRu
   return rules.card_orders.at(rules.card_policy);
 }
 
-void read_card_policy(std::string_view text, const PlacementRules& rules, bool numa_bind, Policy& policy) {
+void read_card_policy(std::string_view text, const PlacementRules& rules, bool numa_bind, PlacementPolicy& policy) {
   const bool is_list = text.find(',') != std::string_view::npos || text == "numa";
   auto& keys = policy.cards.keys;
   for (const auto piece : split(text, ',')) {
@@ -85,7 +85,7 @@ std::optional<Weights> parse_weights(std::string_view text) {
 
 }  // namespace
 
-double load(const Use& used, const Use& total, const Weights& weights) {
+double load(const CardUsage& used, const CardUsage& total, const Weights& weights) {
   if (total.sharers == 0 || total.cores == 0 || total.memory_mib == 0) return 0;
   const auto part = [](std::int64_t some, std::int64_t all) {
     return static_cast<double>(some) / static_cast<double>(all);
@@ -94,7 +94,7 @@ double load(const Use& used, const Use& total, const Weights& weights) {
                (weights.memory * part(used.memory_mib, total.memory_mib)));
 }
 
-bool CardOrder::operator()(const Seat& a, const Seat& b) const {
+bool CardOrder::operator()(const CardState& a, const CardState& b) const {
   for (const auto key : keys) {
     const double first = rank(a, key, weights);
     const double second = rank(b, key, weights);
@@ -103,8 +103,8 @@ bool CardOrder::operator()(const Seat& a, const Seat& b) const {
   return false;
 }
 
-Policy policy_for(const StringMap& annotations, const PlacementRules& rules, bool numa_bind) {
-  Policy policy;
+PlacementPolicy policy_for(const StringMap& annotations, const PlacementRules& rules, bool numa_bind) {
+  PlacementPolicy policy;
   const auto* cards = annotations.find(rules.card_policy_annotation);
   read_card_policy(cards != nullptr ? *cards : rules.card_policy, rules, numa_bind, policy);
 

@@ -5,10 +5,10 @@
 namespace gpugate::devices {
 
 /// A card as placement sees it.
-struct Seat {
+struct CardState {
   const Card* card;
   const CardIdentity* identity;
-  Use use;
+  CardUsage use;
 };
 
 struct Weights {
@@ -18,18 +18,18 @@ struct Weights {
 };
 
 /// How full a card or a node is: 10 for each of slots, cores and memory that is used up.
-double load(const Use& used, const Use& total, const Weights& weights = {});
+double load(const CardUsage& used, const CardUsage& total, const Weights& weights = {});
 
 /// The order in which a scheduler tries cards. It is a strict weak order, as sorting requires.
 struct CardOrder {
   std::vector<SortKey> keys;
   Weights weights;
 
-  bool operator()(const Seat& a, const Seat& b) const;
+  bool operator()(const CardState& a, const CardState& b) const;
 };
 
 /// The configured policies, as one pod's annotations change them.
-struct Policy {
+struct PlacementPolicy {
   CardOrder cards;
   bool idle_cards_only = false;
   PlacementRules::NodePolicy nodes = PlacementRules::NodePolicy::none;
@@ -37,6 +37,6 @@ struct Policy {
 };
 
 /// The rules must have a card order.
-Policy policy_for(const StringMap& annotations, const PlacementRules& rules, bool numa_bind);
+PlacementPolicy policy_for(const StringMap& annotations, const PlacementRules& rules, bool numa_bind);
 
 }  // namespace gpugate::devices

@@ -80,9 +80,9 @@ const Profile* Catalog::find(std::string_view name) const {
   return found == profiles_.end() ? nullptr : &*found;
 }
 
-std::span<const Catalog::Use> Catalog::uses_of(std::string_view resource) const {
+std::span<const Catalog::ResourceUse> Catalog::uses_of(std::string_view resource) const {
   const auto* uses = lookup(uses_, resource);
-  return uses != nullptr ? *uses : std::span<const Use>{};
+  return uses != nullptr ? *uses : std::span<const ResourceUse>{};
 }
 
 const Profile* Catalog::slicer_of(std::string_view resource) const {

@@ -18,7 +18,7 @@ struct ProfileClash : std::invalid_argument {
 /// The profiles in force, with the indexes that requests need. Others keep pointers into it, so it is not copied.
 class Catalog {
  public:
-  struct Use {
+  struct ResourceUse {
     const Profile* profile;
     Value value;
   };
@@ -40,7 +40,7 @@ class Catalog {
   [[nodiscard]] const Profile* find(std::string_view name) const;
 
   /// The enabled profiles that read a resource.
-  [[nodiscard]] std::span<const Use> uses_of(std::string_view resource) const;
+  [[nodiscard]] std::span<const ResourceUse> uses_of(std::string_view resource) const;
   [[nodiscard]] const Profile* slicer_of(std::string_view resource) const;
   [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
   [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
@@ -55,7 +55,7 @@ class Catalog {
   std::vector<const Profile*> sharers_;
   std::vector<const Profile*> annotation_readers_;
   std::vector<const Profile*> hiders_;
-  ByName<std::vector<Use>> uses_;
+  ByName<std::vector<ResourceUse>> uses_;
   std::vector<std::string> resource_names_;
   std::vector<std::string> env_names_;
   std::vector<std::string> helper_namespaces_;

@@ -1,6 +1,6 @@
 #include "devices/dialect.hpp"
 
-#include "devices/asks.hpp"
+#include "devices/container_readers.hpp"
 
 namespace gpugate::devices {
 namespace {
@@ -21,9 +21,9 @@ bool turns_off(const Container& container, const Profile& profile, Value value) 
 
 /// Any scheduler can place a pod whose only sign of a dialect is a zero, and it then gets whole cards. So a zero counts
 /// only on a pod that is bound for the dialect's own scheduler.
-bool zero_counts(const Pod& pod, const Profile& profile, const Setting& setting) {
+bool zero_counts(const Pod& pod, const Profile& profile, const RequestContext& context) {
   return !profile.used_alone[Value::count] || pod.scheduler == profile.scheduler_name() ||
-         (setting.routable && pod.nodes.node_name.empty());
+         (context.routable && pod.nodes.node_name.empty());
 }
 
 bool has_managed_node(const Pod& pod, const Profile& profile, const Inventory& inventory) {
@@ -39,17 +39,17 @@ bool has_managed_node(const Pod& pod, const Profile& profile, const Inventory& i
   });
 }
 
-bool is_managed(const Pod& pod, const Profile& profile, const Setting& setting) {
+bool is_managed(const Pod& pod, const Profile& profile, const RequestContext& context) {
   if (profile.scheduler_name().empty()) return false;
   return pod.scheduler == profile.scheduler_name() ||
-         (setting.routable && pod.nodes.node_name.empty() && has_managed_node(pod, profile, *setting.inventory));
+         (context.routable && pod.nodes.node_name.empty() && has_managed_node(pod, profile, *context.inventory));
 }
 
 /// Settles a resource that is also used without a scheduler: evidence first, then the profile that needs none.
-Dialect choose(std::span<const Catalog::Use> uses, const Pod& pod, const Setting& setting) {
+Dialect choose(std::span<const Catalog::ResourceUse> uses, const Pod& pod, const RequestContext& context) {
   Dialect chosen{uses.front().profile, false};
   for (const auto& use : uses) {
-    if (is_managed(pod, *use.profile, setting)) return {use.profile, true};
+    if (is_managed(pod, *use.profile, context)) return {use.profile, true};
     if (use.profile->scheduler_name().empty()) chosen = {use.profile, true};
   }
   return chosen;
@@ -68,20 +68,20 @@ struct Signs {
     if (!proves(profile)) proven.push_back({profile, true});
   }
 
-  void read(const Pod& pod, const Container& container, const Setting& setting) {
-    const auto& catalog = *setting.catalog;
+  void read(const Pod& pod, const Container& container, const RequestContext& context) {
+    const auto& catalog = *context.catalog;
     for (const auto& [resource, amount] : container.limits) {
       if (const auto* slicer = catalog.slicer_of(resource); slicer != nullptr && !is_zero(amount)) prove(slicer);
       for (const auto& use : catalog.uses_of(resource)) {
-        if (!turns_off(container, *use.profile, use.value)) weigh(pod, use, amount, setting);
+        if (!turns_off(container, *use.profile, use.value)) weigh(pod, use, amount, context);
       }
     }
   }
 
-  void weigh(const Pod& pod, const Catalog::Use& use, std::string_view amount, const Setting& setting) {
+  void weigh(const Pod& pod, const Catalog::ResourceUse& use, std::string_view amount, const RequestContext& context) {
     const auto& [profile, value] = use;
     const auto& resource = profile->resources[value];
-    const bool any_amount = zero_counts(pod, *profile, setting);
+    const bool any_amount = zero_counts(pod, *profile, context);
     if (!any_amount && is_zero(amount)) return;
     const auto* percentage = pod.annotations.find(profile->percentage_annotation);
     if (!profile->used_alone[value] || (percentage != nullptr && (any_amount || parse_percentage(*percentage) != 0))) {
@@ -106,21 +106,21 @@ const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog) {
   return found == catalog.sharers().end() ? nullptr : *found;
 }
 
-std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting) {
-  const auto& catalog = *setting.catalog;
+std::vector<Dialect> dialects_of(const Pod& pod, const RequestContext& context) {
+  const auto& catalog = *context.catalog;
   Signs signs;
   const auto* sharer = sharing_scheduler(pod, catalog);
   if (sharer != nullptr &&
       (pod.annotations.contains(sharer->shares.fraction) || pod.annotations.contains(sharer->shares.memory))) {
     signs.prove(sharer);
   }
-  for (const auto& container : pod.containers) signs.read(pod, container, setting);
+  for (const auto& container : pod.containers) signs.read(pod, container, context);
 
   auto& dialects = signs.proven;
   for (const auto resource : signs.ambiguous) {
     const auto uses = catalog.uses_of(resource);
-    if (std::ranges::any_of(uses, [&](const Catalog::Use& use) { return signs.proves(use.profile); })) continue;
-    dialects.push_back(choose(uses, pod, setting));
+    if (std::ranges::any_of(uses, [&](const Catalog::ResourceUse& use) { return signs.proves(use.profile); })) continue;
+    dialects.push_back(choose(uses, pod, context));
   }
   // So that the order of a pod's keys decides nothing.
   std::ranges::sort(dialects, {}, &Dialect::profile);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/demand.hpp"
+#include "devices/pod_request.hpp"
 
 namespace gpugate::devices {
 
@@ -10,7 +10,7 @@ struct Dialect {
 };
 
 /// The dialects that a pod speaks. More than one is a mistake.
-std::vector<Dialect> dialects_of(const Pod& pod, const Setting& setting);
+std::vector<Dialect> dialects_of(const Pod& pod, const RequestContext& context);
 
 /// The profile of the pod's scheduler, if that is one which shares cards by annotation.
 const Profile* sharing_scheduler(const Pod& pod, const Catalog& catalog);

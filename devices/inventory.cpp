@@ -8,7 +8,7 @@ namespace {
 /// Card ids share the census with labels, under a key that no label can have.
 constexpr std::string_view card_key = " card";
 
-std::size_t census_key(std::string_view key, std::string_view value) {
+std::size_t index_key(std::string_view key, std::string_view value) {
   constexpr std::size_t mixer = 1099511628211U;
   return (StringHash{}(key)*mixer) ^ StringHash {}(value);
 }
@@ -16,7 +16,7 @@ std::size_t census_key(std::string_view key, std::string_view value) {
 }  // namespace
 
 bool ShapeGroup::may_have(std::string_view key, std::string_view value) const {
-  return census_.contains(census_key(key, value));
+  return nodes_with_.contains(index_key(key, value));
 }
 
 bool ShapeGroup::may_have_card(std::string_view id) const { return may_have(card_key, id); }
@@ -49,11 +49,11 @@ const Node* ShapeGroup::first_match(const NodeConstraints& constraints) const {
   return nullptr;
 }
 
-void ShapeGroup::count(const Node& node, const Stock& stock, int change) {
+void ShapeGroup::count(const Node& node, const NodeCards& stock, int change) {
   const auto tally = [&](std::string_view key, std::string_view value) {
-    const auto hash = census_key(key, value);
-    census_[hash] += change;
-    if (census_[hash] == 0) census_.erase(hash);
+    const auto hash = index_key(key, value);
+    nodes_with_[hash] += change;
+    if (nodes_with_[hash] == 0) nodes_with_.erase(hash);
   };
   for (const auto& [key, value] : node.labels) tally(key, value);
   const auto& selectors = stock.profile->selectors;
@@ -62,22 +62,22 @@ void ShapeGroup::count(const Node& node, const Stock& stock, int change) {
   for (const auto& card : *identities) tally(card_key, card.id);
 }
 
-void ShapeGroup::add(const Node& node, const Stock& stock) {
+void ShapeGroup::add(const Node& node, const NodeCards& stock) {
   nodes_.emplace(node.name, &node);
   count(node, stock, 1);
 }
 
-void ShapeGroup::remove(const Node& node, const Stock& stock) {
+void ShapeGroup::remove(const Node& node, const NodeCards& stock) {
   if (nodes_.erase(node.name) > 0) count(node, stock, -1);
 }
 
 bool Inventory::put(Node node) {
-  if (node.stocks.empty()) return erase(node.name);
+  if (node.offers.empty()) return erase(node.name);
   if (const auto* old = find(node.name); old != nullptr && *old == node) return false;
   erase(node.name);
   auto& stored = nodes_[node.name];
   stored = std::move(node);
-  for (auto& stock : stored.stocks) {
+  for (auto& stock : stored.offers) {
     auto& groups = groups_[stock.profile];
     auto group = std::ranges::find_if(groups, [&](const ShapeGroup& g) { return *g.shape() == *stock.shape; });
     if (group == groups.end()) group = groups.emplace(group, stock.shape);
@@ -90,7 +90,7 @@ bool Inventory::put(Node node) {
 bool Inventory::erase(const std::string& name) {
   const auto found = nodes_.find(name);
   if (found == nodes_.end()) return false;
-  for (const auto& stock : found->second.stocks) {
+  for (const auto& stock : found->second.offers) {
     auto& groups = groups_[stock.profile];
     for (auto& group : groups) group.remove(found->second, stock);
     groups.remove_if([](const ShapeGroup& group) { return group.nodes().empty(); });

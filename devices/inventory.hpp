@@ -22,17 +22,17 @@ class ShapeGroup {
   /// False only if no node here has the card, or the dialect has no way to name one.
   [[nodiscard]] bool may_have_card(std::string_view id) const;
 
-  void add(const Node& node, const Stock& stock);
-  void remove(const Node& node, const Stock& stock);
+  void add(const Node& node, const NodeCards& stock);
+  void remove(const Node& node, const NodeCards& stock);
 
  private:
   [[nodiscard]] bool may_match(const NodeConstraints& constraints) const;
   [[nodiscard]] bool may_have(std::string_view key, std::string_view value) const;
-  void count(const Node& node, const Stock& stock, int change);
+  void count(const Node& node, const NodeCards& stock, int change);
 
   std::shared_ptr<const Shape> shape_;
   std::map<std::string_view, const Node*> nodes_;
-  std::unordered_map<std::size_t, int> census_;  // nodes by hash of label or card id
+  std::unordered_map<std::size_t, int> nodes_with_;  // nodes by hash of label or card id
 };
 
 /// Every node that has cards, grouped by shape so that pricing does not visit each.

@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "devices/asks.hpp"
+#include "devices/container_readers.hpp"
 #include "devices/node_reader.hpp"
 
 namespace gpugate::devices {
 namespace {
 
-using Fault = std::optional<std::string>;
+using Error = std::optional<std::string>;
 
 std::string in_container(const Container& container, std::string_view text) {
   return fmt::format("container \"{}\": {}", excerpt(container.name), text);
 }
 
-Fault check_whole_number(std::string_view resource, std::string_view text, const std::optional<Quantity>& quantity) {
+Error check_whole_number(std::string_view resource, std::string_view text, const std::optional<Quantity>& quantity) {
   if (!quantity) return fmt::format("{} is \"{}\", which is not a number", excerpt(resource), excerpt(text));
   if (quantity->negative) return fmt::format("{} is {}, but cannot be negative", excerpt(resource), excerpt(text));
   if (quantity->whole) return std::nullopt;
@@ -28,41 +28,44 @@ std::string above(std::string_view resource, std::string_view text, std::int64_t
 /// Takes one container's limits from what was written to what it will take of each card.
 class LimitReader {
  public:
-  LimitReader(const Pod& pod, std::size_t container, const Demand& demand, Stage stage, Reading& reading)
-      : profile_(demand.profile), stage_(stage), reading_(&reading), draft_{&pod, container, {}, {}, !demand.stock} {}
+  LimitReader(const Pod& pod, std::size_t container, const PodRequest& pod_request, Stage stage, ParsedRequests& parsed)
+      : profile_(pod_request.profile),
+        stage_(stage),
+        parsed_(&parsed),
+        draft_{&pod, container, {}, {}, !pod_request.stock} {}
 
-  Fault read() {
+  Error read() {
     if (container().role != Role::app && !profile_->init_containers) {
       return fmt::format("{} gives no GPU to an init container or sidecar; move the limits to an app container",
                          profile_->scheduler_name());
     }
     for (const auto value : all_values) {
-      if (auto fault = read_figure(value)) return fault;
+      if (auto error = read_figure(value)) return error;
     }
-    if (auto fault = apply_annotation()) return fault;
+    if (auto error = apply_annotation()) return error;
     settle_memory_and_percentage();
     apply_defaults();
-    if (auto fault = apply_rules(profile_->rules, profile_->resources, draft_, reading_->edits)) return fault;
+    if (auto error = apply_rules(profile_->rules, profile_->resources, draft_, parsed_->edits)) return error;
     return check_ranges();
   }
 
-  [[nodiscard]] Ask ask() const {
-    auto ask = plain_ask(*draft_.pod, draft_.container);
-    ask.count = std::max<std::int64_t>(figure(Value::count), 1);
+  [[nodiscard]] ContainerRequest request() const {
+    auto request = one_card_for(*draft_.pod, draft_.container);
+    request.count = std::max<std::int64_t>(figure(Value::count), 1);
     if (profile_->count_is_slice_width && draft_.effective[Value::count]) {
-      ask.slice_width = std::exchange(ask.count, 1);
-      return ask;
+      request.slice_width = std::exchange(request.count, 1);
+      return request;
     }
-    ask.cores = draft_.effective[Value::cores].value_or(profile_->default_cores);
-    ask.memory_mib = memory_mib();
-    if (figure(Value::percentage) > 0 && (ask.memory_mib == 0 || profile_->rewrite_percentage)) {
-      ask.memory_mib = 0;
-      ask.share = {figure(Value::percentage), 100};
-      ask.is_percentage = true;
-    } else if (ask.memory_mib == 0) {
-      ask.memory_mib = profile_->default_memory_mib;
+    request.cores = draft_.effective[Value::cores].value_or(profile_->default_cores);
+    request.memory_mib = memory_mib();
+    if (figure(Value::percentage) > 0 && (request.memory_mib == 0 || profile_->rewrite_percentage)) {
+      request.memory_mib = 0;
+      request.share = {figure(Value::percentage), 100};
+      request.is_percentage = true;
+    } else if (request.memory_mib == 0) {
+      request.memory_mib = profile_->default_memory_mib;
     }
-    return ask;
+    return request;
   }
 
   /// A percentage that is to be rewritten is left to the caller, who knows the cards.
@@ -71,7 +74,7 @@ class LimitReader {
     for (const auto value : all_values) {
       if (rewriting && (value == Value::memory || value == Value::percentage)) continue;
       if (draft_.written[value] == as_sent_[value]) continue;
-      reading_->edits.set_resource(draft_.container, name(value), draft_.written[value]);
+      parsed_->edits.set_resource(draft_.container, name(value), draft_.written[value]);
     }
   }
 
@@ -86,12 +89,12 @@ class LimitReader {
   [[nodiscard]] std::string unit() const {
     return profile_->unit_mib() == 1 ? "MiB" : fmt::format("units of {} MiB", profile_->unit_mib());
   }
-  void warn(std::string_view text) const { reading_->warnings.push_back(in_container(container(), text)); }
+  void warn(std::string_view text) const { parsed_->warnings.push_back(in_container(container(), text)); }
 
-  Fault read_figure(Value value) {
+  Error read_figure(Value value) {
     if (name(value).empty() || !container().limits.contains(name(value))) return std::nullopt;
     const auto quantity = parse_quantity(text(value));
-    if (auto fault = check_whole_number(name(value), text(value), quantity); fault || !quantity) return fault;
+    if (auto error = check_whole_number(name(value), text(value), quantity); error || !quantity) return error;
     const auto number = quantity->value.value();
     as_sent_[value] = number;
     draft_.write(value, number);
@@ -101,7 +104,7 @@ class LimitReader {
     return value == Value::memory && number > 0 ? read_memory_suffix(*quantity) : std::nullopt;
   }
 
-  Fault read_memory_suffix(const Quantity& quantity) {
+  Error read_memory_suffix(const Quantity& quantity) {
     if (quantity.suffix == Quantity::Suffix::plain) return std::nullopt;
     if (quantity.suffix != Quantity::Suffix::bytes) return wrong_unit();
     const auto mib = divide_up(quantity.value.value(), bytes_per_mib);
@@ -130,7 +133,7 @@ class LimitReader {
     return message;
   }
 
-  Fault apply_annotation() {
+  Error apply_annotation() {
     const auto* annotation = draft_.pod->annotations.find(profile_->percentage_annotation);
     if (annotation == nullptr || figure(Value::memory) > 0 || figure(Value::percentage) > 0) return std::nullopt;
     const auto percentage = parse_percentage(*annotation);
@@ -161,17 +164,17 @@ class LimitReader {
   }
 
   /// After the rules, which may have divided totals among the cards.
-  [[nodiscard]] Fault check_ranges() const {
+  [[nodiscard]] Error check_ranges() const {
     if (figure(Value::count) > most_cards) return fmt::format("it needs more than {} devices", most_cards);
     if (figure(Value::cores) > profile_->cores_per_device) {
       return above(name(Value::cores), text(Value::cores), profile_->cores_per_device) + ": it counts for each GPU";
     }
-    return memory_mib() >= implausible_mib ? Fault(wrong_unit()) : std::nullopt;
+    return memory_mib() >= implausible_mib ? Error(wrong_unit()) : std::nullopt;
   }
 
   const Profile* profile_;
   Stage stage_;
-  Reading* reading_;
+  ParsedRequests* parsed_;
   Draft draft_;
   Figures as_sent_;
   std::optional<std::int64_t> exact_mib_;
@@ -186,45 +189,45 @@ std::optional<std::int64_t> parse_percentage(std::string_view text) {
   return number && *number <= 100 ? number : std::nullopt;
 }
 
-Ask plain_ask(const Pod& pod, std::size_t container) {
-  Ask ask;
-  ask.container = container;
-  ask.container_name = pod.containers[container].name;
-  ask.role = pod.containers[container].role;
-  return ask;
+ContainerRequest one_card_for(const Pod& pod, std::size_t container) {
+  ContainerRequest request;
+  request.container = container;
+  request.container_name = pod.containers[container].name;
+  request.role = pod.containers[container].role;
+  return request;
 }
 
-void read_limits(const Pod& pod, std::size_t container, Stage stage, Demand& demand, Reading& reading) {
-  LimitReader reader(pod, container, demand, stage, reading);
-  if (const auto fault = reader.read()) {
-    reading.fault = in_container(pod.containers[container], *fault);
+void read_limits(const Pod& pod, std::size_t container, Stage stage, PodRequest& pod_request, ParsedRequests& parsed) {
+  LimitReader reader(pod, container, pod_request, stage, parsed);
+  if (const auto error = reader.read()) {
+    parsed.error = in_container(pod.containers[container], *error);
     return;
   }
-  demand.asks.push_back(reader.ask());
+  pod_request.containers.push_back(reader.request());
   reader.emit_edits();
 }
 
-void read_slices(const Pod& pod, std::size_t container, Demand& demand, Reading& reading) {
-  const auto& prefix = demand.profile->slice_prefix;
+void read_slices(const Pod& pod, std::size_t container, PodRequest& pod_request, ParsedRequests& parsed) {
+  const auto& prefix = pod_request.profile->slice_prefix;
   for (const auto& [resource, text] : pod.containers[container].limits) {
     if (prefix.empty() || !resource.starts_with(prefix)) continue;
     const auto quantity = parse_quantity(text);
     const auto count = quantity ? quantity->value.value() : 0;
-    const auto card = slice_card(resource, *demand.profile);
-    auto fault = check_whole_number(resource, text, quantity);
-    if (!fault && count == 0) continue;
-    if (!fault && count > most_cards) fault = above(resource, text, most_cards);
-    if (fault || !card) {
-      reading.fault = in_container(pod.containers[container],
-                                   fault.value_or(excerpt(resource) + " names no slice size, such as 1g.10gb"));
+    const auto card = slice_card(resource, *pod_request.profile);
+    auto error = check_whole_number(resource, text, quantity);
+    if (!error && count == 0) continue;
+    if (!error && count > most_cards) error = above(resource, text, most_cards);
+    if (error || !card) {
+      parsed.error = in_container(pod.containers[container],
+                                  error.value_or(excerpt(resource) + " names no slice size, such as 1g.10gb"));
       return;
     }
-    auto ask = plain_ask(pod, container);
-    ask.count = count;
-    ask.memory_mib = card->memory_mib;
-    ask.cores = card->cores;
-    ask.slice = resource;
-    demand.asks.push_back(std::move(ask));
+    auto request = one_card_for(pod, container);
+    request.count = count;
+    request.memory_mib = card->memory_mib;
+    request.cores = card->cores;
+    request.slice = resource;
+    pod_request.containers.push_back(std::move(request));
   }
 }
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "devices/asks.hpp"
 #include "devices/card_order.hpp"
+#include "devices/container_readers.hpp"
 #include "devices/dialect.hpp"
 #include "devices/portion.hpp"
 
@@ -13,9 +13,9 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-const Demand* demand_in(const Reading& reading, const Profile& profile) {
-  const auto found = std::ranges::find(reading.demands, &profile, &Demand::profile);
-  return found == reading.demands.end() ? nullptr : &*found;
+const PodRequest* request_in(const ParsedRequests& parsed, const Profile& profile) {
+  const auto found = std::ranges::find(parsed.requests, &profile, &PodRequest::profile);
+  return found == parsed.requests.end() ? nullptr : &*found;
 }
 
 void warn_of_misspelt_limits(const Pod& pod, const Catalog& catalog, Warnings& warnings) {
@@ -45,26 +45,27 @@ void warn_of_limits_as_annotations(const Pod& pod, const Catalog& catalog, Warni
 }
 
 /// On a pod that is already patched, the percentage shows as the limit that it became.
-bool took_percentage(const Demand& demand, std::int64_t percentage, const Inventory& inventory) {
+bool took_percentage(const PodRequest& pod_request, std::int64_t percentage, const Inventory& inventory) {
   const Share share{percentage, 100};
   const auto is_share_of_a_card = [&](std::int64_t memory_mib) {
-    return std::ranges::any_of(inventory.groups(*demand.profile), [&](const ShapeGroup& group) {
+    return std::ranges::any_of(inventory.groups(*pod_request.profile), [&](const ShapeGroup& group) {
       return std::ranges::any_of(group.shape()->cards, [&](const Card& card) {
-        return share_mib(share, card.memory_mib, *demand.profile) == memory_mib;
+        return share_mib(share, card.memory_mib, *pod_request.profile) == memory_mib;
       });
     });
   };
-  return std::ranges::any_of(demand.asks, [&](const Ask& ask) {
-    return ask.is_percentage ? ask.share == share
-                             : demand.profile->rewrite_percentage && is_share_of_a_card(ask.memory_mib);
+  return std::ranges::any_of(pod_request.containers, [&](const ContainerRequest& request) {
+    return request.is_percentage ? request.share == share
+                                 : pod_request.profile->rewrite_percentage && is_share_of_a_card(request.memory_mib);
   });
 }
 
-void warn_of_idle_annotations(const Pod& pod, const Profile& profile, const Demand* demand, const Inventory& inventory,
-                              Warnings& warnings) {
+void warn_of_idle_annotations(const Pod& pod, const Profile& profile, const PodRequest* pod_request,
+                              const Inventory& inventory, Warnings& warnings) {
   if (const auto* text = pod.annotations.find(profile.percentage_annotation)) {
     const auto percentage = parse_percentage(*text);
-    if (percentage != 0 && (demand == nullptr || !percentage || !took_percentage(*demand, *percentage, inventory))) {
+    if (percentage != 0 &&
+        (pod_request == nullptr || !percentage || !took_percentage(*pod_request, *percentage, inventory))) {
       warnings.push_back(fmt::format(
           "annotation {} applies to no container; it needs one with a {} limit and no memory figure of its own",
           profile.percentage_annotation, profile.resources[Value::count]));
@@ -80,16 +81,16 @@ void warn_of_idle_annotations(const Pod& pod, const Profile& profile, const Dema
 
 }  // namespace
 
-Warnings near_misses(const Pod& pod, const Reading& reading, const Setting& setting) {
+Warnings near_misses(const Pod& pod, const ParsedRequests& parsed, const RequestContext& context) {
   Warnings warnings;
-  warn_of_misspelt_limits(pod, *setting.catalog, warnings);
-  if (pod.annotations.empty() || reading.fault) return warnings;
-  warn_of_limits_as_annotations(pod, *setting.catalog, warnings);
-  for (const auto* profile : setting.catalog->annotation_readers()) {
-    warn_of_idle_annotations(pod, *profile, demand_in(reading, *profile), *setting.inventory, warnings);
+  warn_of_misspelt_limits(pod, *context.catalog, warnings);
+  if (pod.annotations.empty() || parsed.error) return warnings;
+  warn_of_limits_as_annotations(pod, *context.catalog, warnings);
+  for (const auto* profile : context.catalog->annotation_readers()) {
+    warn_of_idle_annotations(pod, *profile, request_in(parsed, *profile), *context.inventory, warnings);
   }
-  for (const auto& demand : reading.demands) {
-    const auto& rules = demand.host->placement;
+  for (const auto& pod_request : parsed.requests) {
+    const auto& rules = pod_request.host->placement;
     const auto keys = {&rules.card_policy_annotation, &rules.node_policy_annotation, &rules.weights_annotation};
     const auto is_given = [&](const std::string* key) { return pod.annotations.contains(*key); };
     if (rules.card_orders.empty() || std::ranges::none_of(keys, is_given)) continue;
@@ -99,11 +100,11 @@ Warnings near_misses(const Pod& pod, const Reading& reading, const Setting& sett
   return warnings;
 }
 
-std::optional<std::string> stray_share_count(const Pod& pod, const Reading& reading, const Catalog& catalog) {
+std::optional<std::string> stray_share_count(const Pod& pod, const ParsedRequests& parsed, const Catalog& catalog) {
   if (pod.annotations.empty()) return std::nullopt;
   const auto* profile = sharing_scheduler(pod, catalog);
   if (profile == nullptr || !pod.annotations.contains(profile->shares.count) ||
-      demand_in(reading, *profile) != nullptr) {
+      request_in(parsed, *profile) != nullptr) {
     return std::nullopt;
   }
   return fmt::format("annotation {} needs {} or {} beside it", profile->shares.count, profile->shares.fraction,

@@ -110,36 +110,36 @@ Partitioning partitioning(const NodeFacts& node, const Profile& profile) {
   return strategy == "mixed" ? Partitioning::mixed : Partitioning::other;
 }
 
-Stock make_stock(Cards cards, Partitioning partitioned) {
+NodeCards make_offer(Cards cards, Partitioning partitioned) {
   // A register's order changes from scan to scan, which must not look like a new shape.
   std::ranges::sort(cards, [](const ListedCard& a, const ListedCard& b) {
     return std::tie(b.card.memory_mib, a.card.index, a.identity.id) <
            std::tie(a.card.memory_mib, b.card.index, b.identity.id);
   });
   Shape shape{{}, partitioned};
-  Roster::List identities;
+  CardIds::List identities;
   identities.reserve(cards.size());
   for (auto& listed : cards) {
     shape.cards.push_back(std::move(listed.card));
     identities.push_back(std::move(listed.identity));
   }
-  Roster roster(std::move(identities), shape);
-  return {nullptr, std::make_shared<const Shape>(std::move(shape)), std::move(roster)};
+  CardIds ids(std::move(identities), shape);
+  return {nullptr, std::make_shared<const Shape>(std::move(shape)), std::move(ids)};
 }
 
 /// Gives each dialect the first of its sources that states a size, or failing that, the first that has cards.
-std::vector<Stock> share_out(const std::map<std::string, Stock>& sources, const Catalog& catalog) {
-  const auto is_sized = [](const Stock& stock) { return stock.shape->cards.front().memory_mib > 0; };
-  std::vector<Stock> stocks;
+std::vector<NodeCards> share_out(const std::map<std::string, NodeCards>& sources, const Catalog& catalog) {
+  const auto is_sized = [](const NodeCards& stock) { return stock.shape->cards.front().memory_mib > 0; };
+  std::vector<NodeCards> offers;
   for (const auto* profile : catalog.enabled()) {
-    const Stock* chosen = nullptr;
+    const NodeCards* chosen = nullptr;
     for (const auto& name : profile->cards_from) {
       const auto* source = lookup(sources, name);
       if (source != nullptr && (chosen == nullptr || (!is_sized(*chosen) && is_sized(*source)))) chosen = source;
     }
-    if (chosen != nullptr) stocks.push_back({profile, chosen->shape, chosen->roster});
+    if (chosen != nullptr) offers.push_back({profile, chosen->shape, chosen->ids});
   }
-  return stocks;
+  return offers;
 }
 
 }  // namespace
@@ -157,13 +157,13 @@ std::optional<Card> slice_card(std::string_view resource, const Profile& profile
 }
 
 Node read_cards(NodeFacts facts, const Catalog& catalog) {
-  std::map<std::string, Stock> sources;
+  std::map<std::string, NodeCards> sources;
   for (const auto& profile : catalog.all()) {
     const auto draws_on_it = [&](const Profile* user) { return includes(user->cards_from, profile.name); };
     if (!profile.enabled && std::ranges::none_of(catalog.enabled(), draws_on_it)) continue;
     try {
       auto cards = read_source(facts, profile, catalog);
-      if (!cards.empty()) sources[profile.name] = make_stock(std::move(cards), partitioning(facts, profile));
+      if (!cards.empty()) sources[profile.name] = make_offer(std::move(cards), partitioning(facts, profile));
     } catch (const std::runtime_error& error) {
       const auto& where = profile.inventory.annotation.empty() ? profile.name : profile.inventory.annotation;
       throw std::runtime_error(fmt::format("{}: {}", where, error.what()));
@@ -181,8 +181,8 @@ Node pool_node(const Pool& pool, std::string name, const Catalog& catalog) {
   card.cores = profile->cores_per_device;
   Cards cards;
   append_copies(cards, card, pool.cards, name + "-");
-  auto stocks = share_out({{profile->cards_from.front(), make_stock(std::move(cards), Partitioning::none)}}, catalog);
-  return {std::move(name), pool.labels, Node::Presence::pool, {}, std::move(stocks)};
+  auto offers = share_out({{profile->cards_from.front(), make_offer(std::move(cards), Partitioning::none)}}, catalog);
+  return {std::move(name), pool.labels, Node::Presence::pool, {}, std::move(offers)};
 }
 
 }  // namespace gpugate::devices

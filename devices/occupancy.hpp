@@ -6,12 +6,12 @@
 
 namespace gpugate::devices {
 
-struct Use {
+struct CardUsage {
   std::int64_t sharers = 0;
   std::int64_t memory_mib = 0;
   std::int64_t cores = 0;
 
-  Use& operator+=(const Use& other) {
+  CardUsage& operator+=(const CardUsage& other) {
     sharers += other.sharers;
     memory_mib += other.memory_mib;
     cores += other.cores;
@@ -20,7 +20,7 @@ struct Use {
 };
 
 /// One container's part of one card.
-struct Hold {
+struct CardAllocation {
   std::string card;   // its id; or any other name, if the pod does not say which card it has
   std::string slice;  // the resource of a fixed MIG slice
   std::int64_t memory_mib = 0;
@@ -28,27 +28,27 @@ struct Hold {
 };
 
 /// Where a pod runs, and on what.
-struct Seating {
+struct Allocation {
   std::string node;
-  std::vector<Hold> holds;
+  std::vector<CardAllocation> cards;
 };
 
 /// Reads it from the scheduler's record on the pod. The pod's owner can edit that, so it never sets a charge.
-Seating seating_of(const Pod& pod, const Demand& demand, const Price& price);
+Allocation allocation_of(const Pod& pod, const PodRequest& pod_request, const Price& price);
 
 /// The present use of every card.
 class Occupancy {
  public:
-  void add(const Seating& seating) { change(seating, 1); }
-  void remove(const Seating& seating) { change(seating, -1); }
+  void add(const Allocation& allocation) { change(allocation, 1); }
+  void remove(const Allocation& allocation) { change(allocation, -1); }
 
   /// In the stock's order. Holds that name no card of the stock are laid on the least used ones.
-  [[nodiscard]] std::vector<Use> of(const Node& node, const Stock& stock) const;
+  [[nodiscard]] std::vector<CardUsage> of(const Node& node, const NodeCards& stock) const;
 
  private:
-  void change(const Seating& seating, std::int64_t sign);
+  void change(const Allocation& allocation, std::int64_t sign);
 
-  ByName<std::map<std::pair<std::string, std::string>, Use>> nodes_;  // by card and slice
+  ByName<std::map<std::pair<std::string, std::string>, CardUsage>> nodes_;  // by card and slice
 };
 
 }  // namespace gpugate::devices

@@ -18,12 +18,12 @@ struct Shortage {
 };
 
 struct Forecast {
-  std::optional<Seating> seating;
+  std::optional<Allocation> allocation;
   Shortage shortage;
 };
 
 /// Where the scheduler would put the pod now. Empty if the dialect has no forecast. It binds nothing.
-std::optional<Forecast> forecast(const Pod& pod, const Demand& demand, const Inventory& inventory,
+std::optional<Forecast> forecast(const Pod& pod, const PodRequest& pod_request, const Inventory& inventory,
                                  const Occupancy& occupancy);
 
 }  // namespace gpugate::devices

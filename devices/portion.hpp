@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/demand.hpp"
+#include "devices/pod_request.hpp"
 
 namespace gpugate::devices {
 
@@ -11,7 +11,7 @@ struct Portion {
   std::int64_t copies = 0;  // how many of the ask's GPUs the empty card can supply; 0 if it is too small
 };
 
-Portion portion(const Ask& ask, const Card& card, const Profile& profile);
+Portion portion(const ContainerRequest& request, const Card& card, const Profile& profile);
 
 /// A share of a card of this size, rounded as the dialect's scheduler rounds it. It is never 0.
 std::int64_t share_mib(const Share& share, std::int64_t card_mib, const Profile& profile);
@@ -20,9 +20,9 @@ std::int64_t share_mib(const Share& share, std::int64_t card_mib, const Profile&
 std::int64_t usable_mib(const Card& card, const Profile& profile);
 
 /// Whether the ask's memory cannot be told without knowing the card.
-bool needs_card_size(const Ask& ask, const Profile& profile);
+bool needs_card_size(const ContainerRequest& request, const Profile& profile);
 
 /// Whether the demand's scheduler will look at such a node at all.
-bool is_open(Partitioning partitioning, const Demand& demand);
+bool is_open(Partitioning partitioning, const PodRequest& pod_request);
 
 }  // namespace gpugate::devices

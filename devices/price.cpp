@@ -16,9 +16,9 @@ Charge charge_of(std::int64_t count, const Portion& each, const Profile& profile
   return {Amount(count), Amount(each.memory_mib) * count, cores, compute};
 }
 
-Charge peak_of(const std::vector<Ask>& asks, const std::vector<Charge>& parts) {
+Charge peak_of(const std::vector<ContainerRequest>& containers, const std::vector<Charge>& parts) {
   Peak<Charge> peak;
-  for (std::size_t i = 0; i < asks.size(); ++i) peak.add(asks[i].role, asks[i].container, parts[i]);
+  for (std::size_t i = 0; i < containers.size(); ++i) peak.add(containers[i].role, containers[i].container, parts[i]);
   return peak.total();
 }
 
@@ -37,17 +37,20 @@ struct Range {
 /// Looks at one node of each shape in turn, and keeps the dearest candidate and the nearest miss.
 class Pricer {
  public:
-  explicit Pricer(const Demand& demand)
-      : demand_(&demand), profile_(demand.profile), parts_(demand.asks.size()), cheapest_(demand.asks.size()) {}
+  explicit Pricer(const PodRequest& pod_request)
+      : pod_request_(&pod_request),
+        profile_(pod_request.profile),
+        parts_(pod_request.containers.size()),
+        cheapest_(pod_request.containers.size()) {}
 
   /// Without `identities`, the pod names no card on such a node.
-  void consider(const Node& node, const Shape& shape, const Roster::List* identities) {
+  void consider(const Node& node, const Shape& shape, const CardIds::List* identities) {
     select(shape, identities);
     if (selected_.empty()) return;
     any_selected_ = true;
     selected_range_.include(selected_.front());
     selected_range_.include(selected_.back());
-    auto misfit = fit_each_ask();
+    auto misfit = fit_each_container();
     if (!misfit) misfit = fit_together();
     if (!misfit) {
       accept_candidate();
@@ -74,25 +77,27 @@ class Pricer {
   }
 
  private:
-  void select(const Shape& shape, const Roster::List* identities) {
+  void select(const Shape& shape, const CardIds::List* identities) {
     selected_.clear();
     selected_.reserve(shape.cards.size());
     for (std::size_t i = 0; i < shape.cards.size(); ++i) {
       const auto& card = shape.cards[i];
-      if (!demand_->selection.accepts(card)) continue;
-      if (identities != nullptr && !demand_->selection.accepts_id((*identities)[i].id)) continue;
-      if (std::ranges::find(demand_->asks, card.slice, &Ask::slice) != demand_->asks.end()) selected_.push_back(&card);
+      if (!pod_request_->selector.accepts(card)) continue;
+      if (identities != nullptr && !pod_request_->selector.accepts_id((*identities)[i].id)) continue;
+      if (std::ranges::find(pod_request_->containers, card.slice, &ContainerRequest::slice) !=
+          pod_request_->containers.end())
+        selected_.push_back(&card);
     }
   }
 
   /// Takes the ask's GPUs from the cards in the given order, and returns what they cost.
   template <class Cards>
-  [[nodiscard]] Charge take(const Ask& ask, Cards first, const Cards& last) const {
+  [[nodiscard]] Charge take(const ContainerRequest& request, Cards first, const Cards& last) const {
     Charge taken;
-    auto left = ask.count;
+    auto left = request.count;
     for (; first != last && left > 0; ++first) {
-      if ((*first)->slice != ask.slice) continue;
-      const auto each = portion(ask, **first, *profile_);
+      if ((*first)->slice != request.slice) continue;
+      const auto each = portion(request, **first, *profile_);
       const auto copies = std::min(each.copies, left);
       taken = taken + charge_of(copies, each, *profile_);
       left -= copies;
@@ -100,24 +105,24 @@ class Pricer {
     return taken;
   }
 
-  [[nodiscard]] std::int64_t most_on_one_numa_node(const Ask& ask) const {
+  [[nodiscard]] std::int64_t most_on_one_numa_node(const ContainerRequest& request) const {
     std::map<std::int64_t, std::int64_t> copies;
     std::int64_t most = 0;
     for (const auto* card : selected_)
-      most = std::max(most, copies[card->numa] += portion(ask, *card, *profile_).copies);
+      most = std::max(most, copies[card->numa] += portion(request, *card, *profile_).copies);
     return most;
   }
 
-  std::optional<Misfit> fit_each_ask() {
-    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
-      const auto& ask = demand_->asks[i];
-      parts_[i] = take(ask, selected_.begin(), selected_.end());
+  std::optional<Misfit> fit_each_container() {
+    for (std::size_t i = 0; i < pod_request_->containers.size(); ++i) {
+      const auto& request = pod_request_->containers[i];
+      parts_[i] = take(request, selected_.begin(), selected_.end());
       const auto found = parts_[i].devices.value();
-      if (found == 0) return Misfit{Cause::small_cards, i, {}, ask.count, largest_portion_mib()};
-      if (found < ask.count) return Misfit{Cause::few_cards, i, {}, ask.count, found};
-      if (!demand_->selection.numa_bind()) continue;
-      if (const auto most = most_on_one_numa_node(ask); most < ask.count)
-        return Misfit{Cause::numa, i, {}, ask.count, most};
+      if (found == 0) return Misfit{Cause::small_cards, i, {}, request.count, largest_portion_mib()};
+      if (found < request.count) return Misfit{Cause::few_cards, i, {}, request.count, found};
+      if (!pod_request_->selector.numa_bind()) continue;
+      if (const auto most = most_on_one_numa_node(request); most < request.count)
+        return Misfit{Cause::numa, i, {}, request.count, most};
     }
     return std::nullopt;
   }
@@ -129,11 +134,11 @@ class Pricer {
 
   /// Only the cheapest choice of cards is proof that the containers cannot share the node.
   std::optional<Misfit> fit_together() {
-    if (demand_->asks.size() == 1 || profile_->shares_whole_cards) return std::nullopt;
-    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
-      cheapest_[i] = take(demand_->asks[i], selected_.rbegin(), selected_.rend());
+    if (pod_request_->containers.size() == 1 || profile_->shares_whole_cards) return std::nullopt;
+    for (std::size_t i = 0; i < pod_request_->containers.size(); ++i) {
+      cheapest_[i] = take(pod_request_->containers[i], selected_.rbegin(), selected_.rend());
     }
-    const auto needed = peak_of(demand_->asks, cheapest_);
+    const auto needed = peak_of(pod_request_->containers, cheapest_);
     std::int64_t memory = 0;
     std::int64_t cores = 0;
     for (const auto* card : selected_) {
@@ -150,7 +155,7 @@ class Pricer {
     price_.fit = Price::Fit::fits;
     eligible_range_.include(selected_.front());
     eligible_range_.include(selected_.back());
-    const auto total = peak_of(demand_->asks, parts_);
+    const auto total = peak_of(pod_request_->containers, parts_);
     if (price_.parts.empty() || total.memory_mib > price_.charge.memory_mib) price_.parts = parts_;
     price_.charge = larger(price_.charge, total);
   }
@@ -161,18 +166,19 @@ class Pricer {
     if (card == nullptr) {
       const auto largest = inventory.largest_mib(*profile_);
       assumed.memory_mib = largest > 0 ? largest : profile_->assumed_memory_mib;
-      price_.sized =
-          std::ranges::none_of(demand_->asks, [&](const Ask& ask) { return needs_card_size(ask, *profile_); });
+      price_.sized = std::ranges::none_of(pod_request_->containers, [&](const ContainerRequest& request) {
+        return needs_card_size(request, *profile_);
+      });
     }
-    for (std::size_t i = 0; i < demand_->asks.size(); ++i) {
-      const auto& ask = demand_->asks[i];
-      parts_[i] = charge_of(ask.count, portion(ask, card != nullptr ? *card : assumed, *profile_), *profile_);
+    for (std::size_t i = 0; i < pod_request_->containers.size(); ++i) {
+      const auto& request = pod_request_->containers[i];
+      parts_[i] = charge_of(request.count, portion(request, card != nullptr ? *card : assumed, *profile_), *profile_);
     }
-    price_.charge = peak_of(demand_->asks, parts_);
+    price_.charge = peak_of(pod_request_->containers, parts_);
     price_.parts = parts_;
   }
 
-  const Demand* demand_;
+  const PodRequest* pod_request_;
   const Profile* profile_;
   Price price_;
   bool any_selected_ = false;
@@ -189,19 +195,19 @@ class Pricer {
 
 }  // namespace
 
-Price price(const Demand& demand, const Inventory& inventory) {
-  Pricer pricer(demand);
-  const auto named_ids = demand.selection.named_ids();
-  for (const auto& group : inventory.groups(*demand.profile)) {
+Price price(const PodRequest& pod_request, const Inventory& inventory) {
+  Pricer pricer(pod_request);
+  const auto named_ids = pod_request.selector.named_ids();
+  for (const auto& group : inventory.groups(*pod_request.profile)) {
     const auto& shape = *group.shape();
-    if (!is_open(shape.partitioning, demand)) continue;
+    if (!is_open(shape.partitioning, pod_request)) continue;
     if (std::ranges::any_of(named_ids, [&](const std::string& id) { return group.may_have_card(id); })) {
       for (const auto& [name, node] : group.nodes()) {
-        if (!demand.nodes.accepts(node->name, node->labels)) continue;
-        pricer.consider(*node, shape, node->stock_for(*demand.profile)->identities().get());
+        if (!pod_request.nodes.accepts(node->name, node->labels)) continue;
+        pricer.consider(*node, shape, node->cards_for(*pod_request.profile)->identities().get());
       }
-    } else if (!demand.selection.lists_ids()) {
-      if (const auto* node = group.first_match(demand.nodes)) pricer.consider(*node, shape, nullptr);
+    } else if (!pod_request.selector.lists_ids()) {
+      if (const auto* node = group.first_match(pod_request.nodes)) pricer.consider(*node, shape, nullptr);
     }
   }
   return std::move(pricer).finish(inventory);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/demand.hpp"
+#include "devices/pod_request.hpp"
 
 namespace gpugate::devices {
 
@@ -10,7 +10,7 @@ struct Misfit {
   enum class Cause : std::uint8_t { small_cards, few_cards, numa, total_memory, total_cores };
 
   Cause cause = Cause::small_cards;
-  std::size_t ask = 0;
+  std::size_t container = 0;  // in PodRequest::containers
   std::string node;
   std::int64_t wanted = 0;
   std::int64_t offered = 0;  // the largest card's MiB; or cards, MiB or cores, as the cause says
@@ -31,6 +31,6 @@ struct Price {
 };
 
 /// What the demand costs on the dearest node that could run it. This prices new pods, watched pods and templates.
-Price price(const Demand& demand, const Inventory& inventory);
+Price price(const PodRequest& pod_request, const Inventory& inventory);
 
 }  // namespace gpugate::devices

@@ -8,7 +8,7 @@
 namespace gpugate::devices {
 namespace {
 
-using Fault = std::optional<std::string>;
+using Error = std::optional<std::string>;
 
 std::optional<std::string> look_at(const Subject& subject, const Draft& draft) {
   if (subject.value) {
@@ -61,7 +61,7 @@ struct Action {
   Draft* draft;
   Edits* edits;
 
-  Fault operator()(const Check& check) const {
+  Error operator()(const Check& check) const {
     const auto actual = look_at(check.subject, *draft);
     if (!draft->checked || !actual || is_legal(check, *actual)) return std::nullopt;
     const auto name =
@@ -69,7 +69,7 @@ struct Action {
     return fmt::format("{} is {}, but must be {}", name, excerpt(*actual), legal_values(check));
   }
 
-  Fault operator()(const Round& round) const {
+  Error operator()(const Round& round) const {
     const auto figure = draft->effective[round.value];
     if (!figure || *figure == round.largest) return std::nullopt;
     if (round.ceiling && *figure > *round.ceiling) {
@@ -82,7 +82,7 @@ struct Action {
     return std::nullopt;
   }
 
-  Fault operator()(const Assign& assign) const {
+  Error operator()(const Assign& assign) const {
     const auto from = assign.from ? draft->effective[*assign.from] : 1;
     if (!from) return std::nullopt;
     const auto over = std::max<std::int64_t>(assign.over.value_or(draft->effective[Value::count].value_or(1)), 1);
@@ -92,7 +92,7 @@ struct Action {
     return std::nullopt;
   }
 
-  Fault operator()(const WriteText& write) const {
+  Error operator()(const WriteText& write) const {
     const auto& pod = *draft->pod;
     const auto& container = pod.containers[draft->container];
     if (write.if_absent && (write.is_env ? container.env : pod.annotations).contains(write.key)) return std::nullopt;
@@ -117,8 +117,8 @@ std::optional<std::string> apply_rules(const std::vector<Rule>& rules, const Per
   const Action action{&resources, &draft, &edits};
   for (const auto& rule : rules) {
     if (!std::ranges::all_of(rule.when, [&](const Guard& guard) { return holds(guard, draft); })) continue;
-    if (auto fault = std::visit(action, rule.action))
-      return rule.because.empty() ? *fault : *fault + ": " + rule.because;
+    if (auto error = std::visit(action, rule.action))
+      return rule.because.empty() ? *error : *error + ": " + rule.because;
   }
   return std::nullopt;
 }

@@ -29,7 +29,7 @@ using std::chrono::seconds;
 constexpr std::size_t read_size = std::size_t{64} << 10U;
 constexpr std::size_t most_idle_connections = 8;
 constexpr seconds longest_idle(60);
-constexpr seconds connect_patience(10);
+constexpr seconds connect_timeout(10);
 /// The kubelet rotates a token long before it expires.
 constexpr seconds credentials_life(60);
 
@@ -136,7 +136,7 @@ class Client::Transport {
     asio::ip::tcp::resolver resolver(executor_);
     const auto addresses = co_await resolver.async_resolve(access_.host, access_.port, use_awaitable);
     auto& tcp = connection->stream.next_layer();
-    tcp.expires_after(connect_patience);
+    tcp.expires_after(connect_timeout);
     co_await tcp.async_connect(addresses, use_awaitable);
     tcp.socket().set_option(asio::ip::tcp::no_delay(true));
     co_await connection->stream.async_handshake(ssl::stream_base::client, use_awaitable);
@@ -159,7 +159,7 @@ class Client::Transport {
                           bool& answered) {
     auto& stream = connection->stream;
     const auto text = wire_form(request);
-    stream.next_layer().expires_after(request.patience);
+    stream.next_layer().expires_after(request.timeout);
     co_await asio::async_write(stream, asio::buffer(text), use_awaitable);
 
     http::response_parser<http::string_body> parser;
@@ -170,7 +170,7 @@ class Client::Transport {
     while (wanted && !parser.is_done()) {
       const auto had = message.body().size();
       if (had > request.largest_answer) throw boost::system::system_error(http::error::body_limit);
-      stream.next_layer().expires_after(request.patience);
+      stream.next_layer().expires_after(request.timeout);
       co_await http::async_read_some(stream, connection->buffer, parser, use_awaitable);
       answered = true;
       if (on_line != nullptr && message.result_int() == 200) wanted = take_lines(message.body(), had, *on_line);
@@ -212,7 +212,7 @@ Task<Response> Client::get(std::string path) {
   co_return co_await send(request);
 }
 
-std::string Response::trouble() const {
+std::string Response::error() const {
   if (status == 0) return printable(body);
   // Most errors are a Status, but some, such as a 429, are plain text.
   const auto answer = parse_json(body, {"", {{"message"}}}, {.depth = 32, .kept_values = 8});

@@ -12,7 +12,7 @@ struct Request {
   std::string path;
   std::string body{};
   std::string content_type = "application/json";
-  std::chrono::seconds patience{30};                    // for each read and write
+  std::chrono::seconds timeout{30};                     // for each read and write
   std::size_t largest_answer = std::size_t{32} << 20U;  // or line of a stream
 };
 
@@ -25,7 +25,7 @@ struct Response {
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
   /// One line on what went wrong.
-  [[nodiscard]] std::string trouble() const;
+  [[nodiscard]] std::string error() const;
 };
 
 /// A Kubernetes API client. It keeps connections open, always verifies the server, and belongs to one thread.

@@ -18,7 +18,7 @@
 namespace gpugate::kube {
 namespace {
 
-constexpr std::chrono::seconds plugin_patience(60);
+constexpr std::chrono::seconds plugin_timeout(60);
 constexpr std::size_t largest_output = 1U << 20U;
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -29,7 +29,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 /// Everything up to the end of the stream; empty if that takes too long or is too much.
 std::optional<std::string> read_to_end(int descriptor) {
-  const auto deadline = std::chrono::steady_clock::now() + plugin_patience;
+  const auto deadline = std::chrono::steady_clock::now() + plugin_timeout;
   std::string output;
   std::array<char, 4096> block{};
   while (std::chrono::steady_clock::now() < deadline && output.size() < largest_output) {
@@ -66,7 +66,7 @@ std::string run(ExecPlugin plugin) {
   if (!output) kill(child, SIGKILL);
   int status = 0;
   waitpid(child, &status, 0);
-  if (!output) throw std::runtime_error(fmt::format("no answer of under 1 MiB within {} s", plugin_patience.count()));
+  if (!output) throw std::runtime_error(fmt::format("no answer of under 1 MiB within {} s", plugin_timeout.count()));
   if (status != 0) throw std::runtime_error("it failed");
   return std::move(*output);
 }

@@ -130,7 +130,7 @@ Task<> Watch::follow(Client& client) {
   Request request{
       "GET", url(collection_, fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
                                           life, position()))};
-  request.patience = longest_silence;
+  request.timeout = longest_silence;
   const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, filter); };
   const auto response = co_await client.send(request, &on_line);
   if (!response.ok()) throw ApiError(response);

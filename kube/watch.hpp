@@ -12,7 +12,7 @@ namespace gpugate::kube {
 class ApiError : public std::runtime_error {
  public:
   explicit ApiError(const Response& response)
-      : std::runtime_error(response.trouble()), status_(response.status), retry_after_(response.retry_after) {}
+      : std::runtime_error(response.error()), status_(response.status), retry_after_(response.retry_after) {}
   [[nodiscard]] int status() const { return status_; }
   [[nodiscard]] std::chrono::seconds retry_after() const { return retry_after_; }
 

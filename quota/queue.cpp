@@ -31,32 +31,33 @@ std::optional<std::string> kai_queue(const devices::Pod& pod) {
 }
 
 /// In hundredths of a GPU, rounded as KAI rounds. Memory that no card's size can convert counts for nothing.
-Amount kai_gpus(const devices::Demand& demand, const devices::Price& price) {
-  const auto& profile = *demand.profile;
+Amount kai_gpus(const devices::PodRequest& pod_request, const devices::Price& price) {
+  const auto& profile = *pod_request.profile;
   devices::Card largest;
   largest.memory_mib = price.largest_mib;
   const auto card_mib = devices::usable_mib(largest, profile);
   devices::Peak<Amount> peak;
-  for (const auto& ask : demand.asks) {
-    std::int64_t each = (ask.share.of(200) + 1) / 2;
-    if (!ask.slice.empty()) {
-      each = 100 * devices::parse_slice_name(ask.slice.substr(profile.slice_prefix.size())).width;
-    } else if (ask.memory_mib > 0) {
-      each = card_mib > 0 ? devices::divide_up(ask.memory_mib * 100, card_mib) : 0;
+  for (const auto& request : pod_request.containers) {
+    std::int64_t each = (request.share.of(200) + 1) / 2;
+    if (!request.slice.empty()) {
+      each = 100 * devices::parse_slice_name(request.slice.substr(profile.slice_prefix.size())).width;
+    } else if (request.memory_mib > 0) {
+      each = card_mib > 0 ? devices::divide_up(request.memory_mib * 100, card_mib) : 0;
     }
-    peak.add(ask.role, ask.container, Amount(each) * ask.count);
+    peak.add(request.role, request.container, Amount(each) * request.count);
   }
   return peak.total();
 }
 
-std::optional<QueueExcess> own_excess(const Queue& queue, const devices::Demand& demand, const devices::Price& price) {
+std::optional<QueueExcess> own_excess(const Queue& queue, const devices::PodRequest& pod_request,
+                                      const devices::Price& price) {
   if (queue.gpu_hundredths) {
-    const auto requested = kai_gpus(demand, price);
+    const auto requested = kai_gpus(pod_request, price);
     if (requested > *queue.gpu_hundredths) {
       return QueueExcess{{}, {}, {"gpu.limit", Dimension::compute, {}, 0, *queue.gpu_hundredths}, requested};
     }
   }
-  const auto& profile = *demand.profile;
+  const auto& profile = *pod_request.profile;
   for (const auto& [value, dimension] : {std::pair{Value::memory, Dimension::memory},
                                          {Value::cores, Dimension::cores},
                                          {Value::count, Dimension::devices}}) {
@@ -74,14 +75,14 @@ std::optional<std::string> queue_of(const devices::Pod& pod, QueueKind kind, con
   return kind == QueueKind::volcano ? volcano_queue(pod, namespace_annotations) : kai_queue(pod);
 }
 
-std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::Demand& demand,
+std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::PodRequest& pod_request,
                                         const devices::Price& price) {
   auto name = id.second;
   // Bounded, since parents can form a loop.
   for (std::size_t depth = 0; depth < queues.size(); ++depth) {
     const auto* queue = lookup(queues, QueueId{id.first, name});
     if (queue == nullptr) break;
-    if (auto excess = own_excess(*queue, demand, price)) {
+    if (auto excess = own_excess(*queue, pod_request, price)) {
       excess->queue = id.second;
       if (depth > 0) excess->ancestor = name;
       return excess;

@@ -29,7 +29,7 @@ struct QueueExcess {
 /// The queue that the pod's scheduler will put it in. Empty if that is written somewhere that gpugate does not read.
 std::optional<std::string> queue_of(const devices::Pod& pod, QueueKind kind, const StringMap& namespace_annotations);
 
-std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::Demand& demand,
+std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::PodRequest& pod_request,
                                         const devices::Price& price);
 
 }  // namespace gpugate::quota

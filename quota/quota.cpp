@@ -25,9 +25,9 @@ Amount Limit::of(const Charge& charge) const {
   return charge.compute;
 }
 
-Amount Limit::of(const Bill& bill) const {
+Amount Limit::of(const Usage& usage) const {
   Amount sum;
-  for (const auto& line : bill) {
+  for (const auto& line : usage) {
     if (family.empty() || family == line.family) sum += of(line.charge);
   }
   return sum;

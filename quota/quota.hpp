@@ -23,12 +23,12 @@ struct ScopeFacts {
 ScopeFacts scope_facts(const devices::Pod& pod);
 
 /// A charge, and the profile whose quota keys count it.
-struct BillLine {
+struct FamilyCharge {
   std::string family;
   Charge charge;
-  bool operator==(const BillLine&) const = default;
+  bool operator==(const FamilyCharge&) const = default;
 };
-using Bill = std::vector<BillLine>;
+using Usage = std::vector<FamilyCharge>;
 
 enum class Dimension : std::uint8_t { devices, memory, cores, compute };
 
@@ -41,7 +41,7 @@ struct Limit {
   Amount hard;                // MiB, cores or devices
 
   [[nodiscard]] Amount of(const Charge& charge) const;
-  [[nodiscard]] Amount of(const Bill& bill) const;
+  [[nodiscard]] Amount of(const Usage& usage) const;
   /// The amount as status.used shows it.
   [[nodiscard]] std::string shown(Amount amount) const;
 };

@@ -3,43 +3,45 @@
 namespace gpugate::quota {
 namespace {
 
-Standing stand(const Claim& claim, const Quota& quota, const Limit& limit, const Book& book, const Pending& pending) {
+LimitCheck check_limit(const ReservationRequest& request, const Quota& quota, const Limit& limit,
+                       const UsageIndex& pods, const UnseenReservations& pending) {
   const auto live = [&](std::string_view name) {
-    const auto* pod = book.find(name);
-    return pod != nullptr ? pod->holder.against(quota, limit) : Amount();
+    const auto* pod = pods.find(name);
+    return pod != nullptr ? pod->consumer.against(quota, limit) : Amount();
   };
   Amount reserved;
-  for (const auto& [name, holders] : pending) {
-    if (name == claim.holder.name) continue;
+  for (const auto& [name, consumers] : pending) {
+    if (name == request.consumer.name) continue;
     Amount largest;
-    for (const auto& holder : holders) largest = std::max(largest, holder.against(quota, limit));
+    for (const auto& consumer : consumers) largest = std::max(largest, consumer.against(quota, limit));
     reserved += largest - live(name);
   }
-  const auto others = book.used(quota, limit) - live(claim.holder.name);
-  return {quota.name, limit, claim.adds(quota, limit), others + reserved, reserved};
+  const auto others = pods.used(quota, limit) - live(request.consumer.name);
+  return {quota.name, limit, request.adds(quota, limit), others + reserved, reserved};
 }
 
 }  // namespace
 
-Amount Claim::adds(const Quota& quota, const Limit& limit) const {
-  return was && quota.covers(*was) ? Amount() : holder.against(quota, limit);
+Amount ReservationRequest::adds(const Quota& quota, const Limit& limit) const {
+  return was && quota.covers(*was) ? Amount() : consumer.against(quota, limit);
 }
 
-bool is_limited(const Claim& claim, std::span<const Quota> quotas) {
+bool is_limited(const ReservationRequest& request, std::span<const Quota> quotas) {
   return std::ranges::any_of(quotas, [&](const Quota& quota) {
-    return std::ranges::any_of(quota.limits, [&](const Limit& limit) { return !claim.adds(quota, limit).zero(); });
+    return std::ranges::any_of(quota.limits, [&](const Limit& limit) { return !request.adds(quota, limit).zero(); });
   });
 }
 
-Verdict weigh(const Claim& claim, std::span<const Quota> quotas, const Book& book, const Pending& pending) {
+Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const UsageIndex& pods,
+              const UnseenReservations& pending) {
   constexpr std::size_t usual_limits = 4;
   Verdict verdict;
-  verdict.standings.reserve(usual_limits);
+  verdict.checks.reserve(usual_limits);
   for (const auto& quota : quotas) {
     for (const auto& limit : quota.limits) {
-      if (claim.adds(quota, limit).zero()) continue;
-      verdict.standings.push_back(stand(claim, quota, limit, book, pending));
-      if (verdict.standings.back().exceeded()) verdict.kind = Verdict::Kind::exceeded;
+      if (request.adds(quota, limit).zero()) continue;
+      verdict.checks.push_back(check_limit(request, quota, limit, pods, pending));
+      if (verdict.checks.back().exceeded()) verdict.kind = Verdict::Kind::exceeded;
     }
   }
   return verdict;

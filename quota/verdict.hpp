@@ -3,13 +3,13 @@
 #include <map>
 #include <span>
 
-#include "quota/book.hpp"
+#include "quota/usage_index.hpp"
 
 namespace gpugate::quota {
 
 /// A request for room.
-struct Claim {
-  Holder holder;
+struct ReservationRequest {
+  Consumer consumer;
   std::optional<ScopeFacts> was;  // of a live pod that is moving to another scope
   bool dry_run = false;
   bool forced = false;  // warn mode: it is reserved even if it does not fit
@@ -19,7 +19,7 @@ struct Claim {
 };
 
 /// How a claim stands against one limit that it adds to.
-struct Standing {
+struct LimitCheck {
   std::string quota;
   Limit limit;
   Amount requested;
@@ -40,16 +40,17 @@ struct Verdict {
   };
 
   Kind kind = Kind::admitted;
-  std::vector<Standing> standings;
-  std::string trouble;  // why it is unavailable
+  std::vector<LimitCheck> checks;
+  std::string error;  // why it is unavailable
 };
 
 /// Reservations whose pods have not been seen, by pod name.
-using Pending = std::map<std::string, std::vector<Holder>, std::less<>>;
+using UnseenReservations = std::map<std::string, std::vector<Consumer>, std::less<>>;
 
-bool is_limited(const Claim& claim, std::span<const Quota> quotas);
+bool is_limited(const ReservationRequest& request, std::span<const Quota> quotas);
 
 /// Holds a claim against every quota. Only one pod can have a name at a time, so a name counts once, at its largest.
-Verdict weigh(const Claim& claim, std::span<const Quota> quotas, const Book& book, const Pending& pending = {});
+Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const UsageIndex& pods,
+              const UnseenReservations& pending = {});
 
 }  // namespace gpugate::quota

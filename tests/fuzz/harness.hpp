@@ -16,9 +16,9 @@ inline void expect(bool holds) {
   if (!holds) std::abort();
 }
 
-inline const admission::Settings& default_settings() {
-  static const auto settings = cli::load_settings({});
-  return settings;
+inline const admission::Config& default_config() {
+  static const auto config = cli::load_config({});
+  return config;
 }
 
 }  // namespace gpugate::fuzz

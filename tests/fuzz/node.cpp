@@ -13,11 +13,11 @@ void try_profile(const devices::Profile& profile, std::string_view text) {
   for (const auto* label : {&source.labels.count, &source.labels.memory}) facts.labels.add(*label, text);
   devices::Inventory inventory;
   try {
-    inventory.put(read_cards(std::move(facts), fuzz::default_settings().catalog));
+    inventory.put(read_cards(std::move(facts), fuzz::default_config().catalog));
   } catch (const std::runtime_error&) {
     return;
   }
-  const devices::Demand one_card{&profile, &profile, true, false, {devices::Ask{}}, {}, {}};
+  const devices::PodRequest one_card{&profile, &profile, true, false, {devices::ContainerRequest{}}, {}, {}};
   fuzz::expect(!price(one_card, inventory).charge.memory_mib.zero());
 }
 
@@ -26,7 +26,7 @@ void try_profile(const devices::Profile& profile, std::string_view text) {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   for (const auto* name : {"hami", "volcano", "whole", "enflame-drs", "metax-sgpu"}) {
-    try_profile(*fuzz::default_settings().catalog.find(name), fuzz::as_text(data, size));
+    try_profile(*fuzz::default_config().catalog.find(name), fuzz::as_text(data, size));
   }
   return 0;
 }

@@ -14,7 +14,7 @@ TEST_CASE("a ledger of format 1 opens whole, and is written back the same") {
       R"({"gpugate.io/ledger":"team"},"resourceVersion":"90"},"data":{"version":"1","mark":"77","reservations":)"
       R"("[{\"uid\":\"u\",\"name\":\"p\",\"owner\":\"o\",\"terminating\":true,\"bestEffort\":true,)"
       R"(\"crossNamespace\":true,\"priorityClass\":\"high\",\"charge\":{\"hami\":[2,800,60,61]}}]"}})";
-  const quota::Holder reservation{
+  const quota::Consumer reservation{
       "u", "p", "o", {true, true, true, "high"}, {{"hami", {Amount(2), Amount(800), Amount(60), Amount(61)}}}};
   const auto opened = decode_ledger(test::yaml(stored).root());
   CHECK(opened.state == State::good);
@@ -40,7 +40,7 @@ TEST_CASE("a full ledger of the longest names fits in a ConfigMap") {
   const std::string uid(36, 'u');
   const std::string name(253, 'n');
   const Amount huge(999'999'999);
-  const quota::Holder longest{uid, name, uid, {true, true, true, name}, {{"hami", {huge, huge, huge, huge}}}};
+  const quota::Consumer longest{uid, name, uid, {true, true, true, name}, {{"hami", {huge, huge, huge, huge}}}};
   CHECK(encode_ledger({1, std::vector(quota::ledger_capacity, longest)}, "team", 1).size() < 1U << 20U);
 }
 

@@ -54,7 +54,7 @@ class Simulation {
       finish_round(replica, true);
     }
     if (!stored_.reservations.empty()) return false;
-    begin_round(replica, {{test::holder("last", "last", limit), {}}}, true);
+    begin_round(replica, {{test::consumer("last", "last", limit), {}}}, true);
     finish_round(replica, true);
     return creates_.size() == 1;
   }
@@ -67,41 +67,41 @@ class Simulation {
   struct Write {
     int based_on;
     Ledger ledger;
-    std::vector<Holder> admitted;
+    std::vector<Consumer> admitted;
   };
   struct Replica {
-    Book book;
-    Departures departures;
+    UsageIndex pods;
+    EndedPods ended_pods;
     std::size_t position = 0;  // an event's version is its place in the history
-    Sightings sightings{Timing{}};
+    ReservationTracker tracker{Timing{}};
     Ledger ledger;
     int ledger_version = 0;
     std::optional<Write> write;
   };
 
-  std::vector<Claim> new_claims(unsigned detail) {
-    std::vector<Claim> claims;
+  std::vector<ReservationRequest> new_claims(unsigned detail) {
+    std::vector<ReservationRequest> requests;
     for (unsigned i = 0; i < detail % 4; ++i) {
       const auto uid = std::to_string(++uids_);
       const auto name = uids_ % 5 == 0 ? "reused" : uid;
-      claims.push_back({test::holder(uid, name, 1 + ((detail / 4 + i) % 4), uids_ % 3 == 0 ? "owner" : ""), {}});
+      requests.push_back({test::consumer(uid, name, 1 + ((detail / 4 + i) % 4), uids_ % 3 == 0 ? "owner" : ""), {}});
     }
-    return claims;
+    return requests;
   }
 
-  void begin_round(Replica& replica, const std::vector<Claim>& claims, bool reads_afresh) {
+  void begin_round(Replica& replica, const std::vector<ReservationRequest>& requests, bool reads_afresh) {
     if (reads_afresh) std::tie(replica.ledger, replica.ledger_version) = std::tie(stored_, stored_version_);
     const auto& ledger = replica.ledger;
-    const bool must_list = honours_mark_ && !claims.empty() && !ledger.is_covered_by(replica.position);
-    const auto& book = must_list ? pods_ : replica.book;
-    replica.sightings.observe(ledger, book, replica.departures, now_);
-    for (const auto& due : replica.sightings.due_for_lookup(ledger, claims, now_)) {
-      replica.sightings.looked_up(due, pods_.find(due.name), now_);
+    const bool must_list = honours_mark_ && !requests.empty() && !ledger.is_covered_by(replica.position);
+    const auto& pods = must_list ? pods_ : replica.pods;
+    replica.tracker.observe(ledger, pods, replica.ended_pods, now_);
+    for (const auto& due : replica.tracker.due_for_lookup(ledger, requests, now_)) {
+      replica.tracker.looked_up(due, pods_.find(due.name), now_);
     }
-    const auto round = replica.sightings.decide(ledger, book, quotas_, claims, now_);
+    const auto round = replica.tracker.decide(ledger, pods, quotas_, requests, now_);
     Write write{replica.ledger_version, round.ledger, {}};
-    for (std::size_t i = 0; i < claims.size(); ++i) {
-      if (round.verdicts[i].kind == Verdict::Kind::admitted) write.admitted.push_back(claims[i].holder);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      if (round.verdicts[i].kind == Verdict::Kind::admitted) write.admitted.push_back(requests[i].consumer);
     }
     replica.write = write;
   }
@@ -130,16 +130,16 @@ class Simulation {
     if (pods_.pods().empty()) return;
     const auto chosen = std::next(pods_.pods().begin(), static_cast<std::ptrdiff_t>(detail % pods_.pods().size()));
     history_.push_back({chosen->second, true});
-    pods_.erase(history_.back().pod.holder.name);
+    pods_.erase(history_.back().pod.consumer.name);
   }
 
   void deliver(Replica& replica, std::size_t events) {
     for (; events > 0 && replica.position < history_.size(); --events) {
       const auto& [pod, deleted] = history_[replica.position++];
-      replica.book.put(pod);
+      replica.pods.put(pod);
       if (!deleted) continue;
-      replica.book.erase(pod.holder.name);
-      replica.departures.add(pod.holder.uid);
+      replica.pods.erase(pod.consumer.name);
+      replica.ended_pods.add(pod.consumer.uid);
     }
   }
 
@@ -153,11 +153,11 @@ class Simulation {
   std::vector<Quota> quotas_{test::memory_quota(limit)};
   Time now_;
   unsigned uids_ = 0;
-  Book pods_;
+  UsageIndex pods_;
   std::vector<Event> history_;
   Ledger stored_;
   int stored_version_ = 0;
-  std::vector<std::pair<Holder, Time>> creates_;
+  std::vector<std::pair<Consumer, Time>> creates_;
   std::array<Replica, 3> replicas_{};
 };
 

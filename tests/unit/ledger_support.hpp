@@ -4,8 +4,8 @@
 
 namespace gpugate::test {
 
-inline quota::Holder holder(const std::string& uid, const std::string& name, std::int64_t mib,
-                            const std::string& owner = "") {
+inline quota::Consumer consumer(const std::string& uid, const std::string& name, std::int64_t mib,
+                                const std::string& owner = "") {
   return {uid, name, owner, {}, {{"hami", {quota::Amount(1), quota::Amount(mib), {}, {}}}}};
 }
 

@@ -5,62 +5,63 @@ namespace gpugate::quota {
 namespace {
 
 using namespace std::chrono_literals;
-using test::holder;
+using test::consumer;
 using enum Verdict::Kind;
 
 /// One replica whose writes all succeed, under a limit of 1000 MiB.
 struct Replica {
   Ledger ledger;
-  Book book;
-  Departures departures;
-  Sightings sightings{Timing{}};
+  UsageIndex pods;
+  EndedPods ended_pods;
+  ReservationTracker tracker{Timing{}};
   std::vector<Quota> quotas{test::memory_quota(1000)};
   Time now;
 
-  std::vector<Verdict> round(const std::vector<Claim>& claims = {}) {
-    sightings.observe(ledger, book, departures, now);
-    auto decided = sightings.decide(ledger, book, quotas, claims, now);
+  std::vector<Verdict> round(const std::vector<ReservationRequest>& requests = {}) {
+    tracker.observe(ledger, pods, ended_pods, now);
+    auto decided = tracker.decide(ledger, pods, quotas, requests, now);
     ledger = decided.ledger;
-    sightings.observe(ledger, book, departures, now);
+    tracker.observe(ledger, pods, ended_pods, now);
     return decided.verdicts;
   }
-  Verdict::Kind ask(const Holder& pod) { return round({{pod, {}}}).front().kind; }
-  void find_nothing(const std::vector<Claim>& claims = {}) {
-    for (const auto& due : sightings.due_for_lookup(ledger, claims, now)) sightings.looked_up(due, nullptr, now);
+  Verdict::Kind ask(const Consumer& pod) { return round({{pod, {}}}).front().kind; }
+  void find_nothing(const std::vector<ReservationRequest>& requests = {}) {
+    for (const auto& due : tracker.due_for_lookup(ledger, requests, now)) tracker.looked_up(due, nullptr, now);
   }
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(Replica, "claims in one round see each other") {
-  const auto verdicts = round({{holder("1", "a", 600), {}}, {holder("2", "b", 600), {}}, {holder("3", "c", 400), {}}});
+  const auto verdicts =
+      round({{consumer("1", "a", 600), {}}, {consumer("2", "b", 600), {}}, {consumer("3", "c", 400), {}}});
   CHECK(verdicts[0].kind == admitted);
   CHECK(verdicts[1].kind == exceeded);
-  CHECK(verdicts[1].standings.front().reserved == Amount(600));
+  CHECK(verdicts[1].checks.front().reserved == Amount(600));
   CHECK(verdicts[2].kind == admitted);
-  CHECK(ledger.reservations == std::vector{holder("1", "a", 600), holder("3", "c", 400)});
+  CHECK(ledger.reservations == std::vector{consumer("1", "a", 600), consumer("3", "c", 400)});
 }
 
 TEST_CASE_METHOD(Replica, "a UID is reserved once, and a name counts once at its largest") {
-  CHECK(ask(holder("1", "a", 600)) == admitted);
-  CHECK(ask(holder("1", "a", 600)) == admitted);
+  CHECK(ask(consumer("1", "a", 600)) == admitted);
+  CHECK(ask(consumer("1", "a", 600)) == admitted);
   CHECK(ledger.reservations.size() == 1);
-  CHECK(ask(holder("2", "a", 700)) == admitted);
-  CHECK(ask(holder("3", "b", 301)) == exceeded);
-  CHECK(ask(holder("4", "b", 300)) == admitted);
+  CHECK(ask(consumer("2", "a", 700)) == admitted);
+  CHECK(ask(consumer("3", "b", 301)) == exceeded);
+  CHECK(ask(consumer("4", "b", 300)) == admitted);
 }
 
 TEST_CASE_METHOD(Replica, "a dry run reserves nothing, and warn mode reserves whatever it is") {
-  round({{holder("1", "a", 600), {}, true}});
+  round({{consumer("1", "a", 600), {}, true}});
   CHECK(ledger.reservations.empty());
-  CHECK(round({{holder("2", "b", 5000), {}, false, true}}).front().kind == exceeded);
+  CHECK(round({{consumer("2", "b", 5000), {}, false, true}}).front().kind == exceeded);
   CHECK(ledger.reservations.size() == 1);
 }
 
 TEST_CASE_METHOD(Replica, "a pod that was seen is dropped a little later, and the mark rises to it") {
-  ask(holder("1", "a", 600));
-  book.put({holder("1", "a", 600), 42});
-  CHECK(round({{holder("2", "b", 1), {}, true}}).front().standings.front().used == Amount(600));
+  ask(consumer("1", "a", 600));
+  pods.put({consumer("1", "a", 600), 42});
+  CHECK(round({{consumer("2", "b", 1), {}, true}}).front().checks.front().used == Amount(600));
   CHECK(ledger.reservations.size() == 1);
   now += 2s;
   round();
@@ -68,50 +69,50 @@ TEST_CASE_METHOD(Replica, "a pod that was seen is dropped a little later, and th
 }
 
 TEST_CASE_METHOD(Replica, "a pod that was seen to end is free at once") {
-  ask(holder("1", "a", 1000));
-  departures.add("1");
-  CHECK(ask(holder("2", "b", 1000)) == admitted);
+  ask(consumer("1", "a", 1000));
+  ended_pods.add("1");
+  CHECK(ask(consumer("2", "b", 1000)) == admitted);
 }
 
 TEST_CASE_METHOD(Replica, "a pod that never appears needs both the expiry and a lookup to go") {
-  ask(holder("1", "a", 1000));
+  ask(consumer("1", "a", 1000));
   now += 59s;
-  CHECK(sightings.due_for_lookup(ledger, {}, now).empty());
+  CHECK(tracker.due_for_lookup(ledger, {}, now).empty());
   now += 1s;
-  CHECK(ask(holder("2", "b", 1)) == exceeded);
+  CHECK(ask(consumer("2", "b", 1)) == exceeded);
   find_nothing();
-  CHECK(ask(holder("2", "b", 1000)) == admitted);
+  CHECK(ask(consumer("2", "b", 1000)) == admitted);
 }
 
 TEST_CASE_METHOD(Replica, "a pod that only a lookup found counts in the round that drops it") {
-  const LivePod pod{holder("1", "a", 1000), 42};
-  ask(pod.holder);
-  sightings.looked_up(pod.holder, &pod, now += 60s);
+  const LivePod pod{consumer("1", "a", 1000), 42};
+  ask(pod.consumer);
+  tracker.looked_up(pod.consumer, &pod, now += 60s);
   now += 2s;
-  CHECK(ask(holder("2", "b", 1)) == exceeded);
+  CHECK(ask(consumer("2", "b", 1)) == exceeded);
   CHECK(ledger == Ledger{42, {}});
 }
 
 TEST_CASE_METHOD(Replica, "an owner whose pods do not appear waits, and is then held back") {
-  for (const auto* uid : {"1", "2", "3"}) CHECK(ask(holder(uid, uid, 100, "owner")) == admitted);
-  const auto fourth = holder("4", "4", 100, "owner");
+  for (const auto* uid : {"1", "2", "3"}) CHECK(ask(consumer(uid, uid, 100, "owner")) == admitted);
+  const auto fourth = consumer("4", "4", 100, "owner");
   CHECK(ask(fourth) == waiting);
-  CHECK(ask(holder("5", "5", 100, "another owner")) == admitted);
+  CHECK(ask(consumer("5", "5", 100, "another owner")) == admitted);
   now += 1s;
   find_nothing({{fourth, {}}});
   CHECK(ask(fourth) == held_back);
-  book.put({holder("1", "1", 100), 7});
+  pods.put({consumer("1", "1", 100), 7});
   CHECK(ask(fourth) == admitted);
 }
 
 TEST_CASE_METHOD(Replica, "creates of a name that is taken cannot fill the ledger") {
-  for (int i = 0; i < 16; ++i) CHECK(ask(holder(std::to_string(i), "taken", 100)) == admitted);
-  CHECK(ask(holder("16", "taken", 100)) == held_back);
-  CHECK(ask(holder("17", "other", 900)) == admitted);
+  for (int i = 0; i < 16; ++i) CHECK(ask(consumer(std::to_string(i), "taken", 100)) == admitted);
+  CHECK(ask(consumer("16", "taken", 100)) == held_back);
+  CHECK(ask(consumer("17", "other", 900)) == admitted);
 }
 
 TEST_CASE_METHOD(Replica, "a retried move to another scope outlives the first attempt's reservation") {
-  auto pod = holder("1", "a", 600, "first attempt");
+  auto pod = consumer("1", "a", 600, "first attempt");
   pod.scope.terminating = true;
   ask(pod);
   now += 60s;
@@ -124,15 +125,15 @@ TEST_CASE_METHOD(Replica, "a retried move to another scope outlives the first at
 
 TEST_CASE_METHOD(Replica, "a pod that gains a deadline is reserved in its new scope until it is seen there") {
   quotas.front().scopes = {{"Terminating", devices::Requirement::Operator::exists, {}}};
-  book.put({holder("1", "a", 600), 1});
-  book.put({holder("2", "b", 600), 2});
-  const auto move = [&](Holder pod) {
+  pods.put({consumer("1", "a", 600), 1});
+  pods.put({consumer("2", "b", 600), 2});
+  const auto move = [&](Consumer pod) {
     pod.scope.terminating = true;
     return round({{pod, ScopeFacts{}}}).front().kind;
   };
-  CHECK(move(holder("1", "a", 600)) == admitted);
+  CHECK(move(consumer("1", "a", 600)) == admitted);
   now += 10s;
-  CHECK(move(holder("2", "b", 600)) == exceeded);
+  CHECK(move(consumer("2", "b", 600)) == exceeded);
   CHECK(ledger.reservations.size() == 1);
 }
 

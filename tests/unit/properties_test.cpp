@@ -50,20 +50,20 @@ json::value any_pod(const devices::Profile& profile) {
 }
 
 /// Returns whether the pod needed a patch.
-bool check_mutation_is_idempotent(const devices::Profile& profile, const admission::Settings& settings) {
-  admission::World world{&settings};
+bool check_mutation_is_idempotent(const devices::Profile& profile, const admission::Config& config) {
+  admission::ClusterState state{&config};
   for (int pools = any_int(0, 2); pools > 0; --pools) {
-    world.inventory.put(
-        pool_node({profile.name, "card", 49152L * pools, 32, {}}, std::to_string(pools), settings.catalog));
+    state.inventory.put(
+        pool_node({profile.name, "card", 49152L * pools, 32, {}}, std::to_string(pools), config.catalog));
   }
   auto pod = any_pod(profile);
   RC_LOG() << json::serialize(pod) << '\n';
   const admission::Request request{"uid", "", "Pod", "team", {}, false, false, Field(pod), {}};
-  const auto patch = mutate(request, world).patch;
+  const auto patch = mutate(request, state).patch;
   admission::apply_patch(pod, patch);
-  RC_ASSERT(mutate(request, world).patch == std::string());
+  RC_ASSERT(mutate(request, state).patch == std::string());
   if (patch.find("gpugate.io") == std::string::npos) return false;
-  const auto refusal = validate(request, world).refusal;
+  const auto refusal = validate(request, state).refusal;
   if (refusal && refusal->reason == admission::Reason::invalid_request) RC_FAIL(refusal->message);
   return true;
 }
@@ -84,12 +84,12 @@ devices::Node any_node(const std::string& name, const devices::Catalog& catalog)
 }  // namespace
 
 TEST_CASE("for every profile, a patched pod is valid and is not patched again") {
-  const auto settings = test::settings("hami: {overwriteEnv: true, corePolicy: force, runtimeClassName: nvidia}");
-  for (const auto* profile : settings.catalog.enabled()) {
+  const auto config = test::config("hami: {overwriteEnv: true, corePolicy: force, runtimeClassName: nvidia}");
+  for (const auto* profile : config.catalog.enabled()) {
     INFO(profile->name);
     int patched = 0;
     const auto failure =
-        test::counterexample(200, 100, [&] { patched += check_mutation_is_idempotent(*profile, settings) ? 1 : 0; });
+        test::counterexample(200, 100, [&] { patched += check_mutation_is_idempotent(*profile, config) ? 1 : 0; });
     INFO(failure);
     CHECK(failure.empty());
     CHECK(patched >= 10);
@@ -97,29 +97,29 @@ TEST_CASE("for every profile, a patched pod is valid and is not patched again") 
 }
 
 TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
-  const auto settings = test::settings();
-  const auto* hami = settings.catalog.find("hami");
+  const auto config = test::config();
+  const auto* hami = config.catalog.find("hami");
   const auto failure = test::counterexample(500, 100, [&] {
-    devices::Ask ask;
-    ask.count = any_int(1, 3);
-    ask.share = {any_int(1, 100), 100};
+    devices::ContainerRequest request;
+    request.count = any_int(1, 3);
+    request.share = {any_int(1, 100), 100};
     const StringMap annotations{
         {any_of({"none", "nvidia.com/use-gpuuuid", "nvidia.com/nouse-gpuuuid"}), "1-1,1-2,2-1"}};
-    devices::Demand demand{hami, hami, true, false, {ask}, {annotations, hami->selectors}, {}};
-    demand.nodes.selector = {{"zone", any_of({"a", "b"})}, {"disk", "ssd"}};
+    devices::PodRequest pod_request{hami, hami, true, false, {request}, {annotations, hami->selectors}, {}};
+    pod_request.nodes.selector = {{"zone", any_of({"a", "b"})}, {"disk", "ssd"}};
 
     devices::Inventory all;
     std::optional<devices::Charge> dearest;
     for (int number = any_int(0, 12); number > 0; --number) {
-      const auto node = any_node(std::to_string(number), settings.catalog);
-      all.put(any_node(node.name, settings.catalog));
+      const auto node = any_node(std::to_string(number), config.catalog);
+      all.put(any_node(node.name, config.catalog));
       all.put(node);
       devices::Inventory alone;
       alone.put(node);
-      const auto there = price(demand, alone);
+      const auto there = price(pod_request, alone);
       if (there.fit == devices::Price::Fit::fits) dearest = larger(dearest.value_or(devices::Charge{}), there.charge);
     }
-    const auto overall = price(demand, all);
+    const auto overall = price(pod_request, all);
     RC_ASSERT((overall.fit == devices::Price::Fit::fits) == dearest.has_value());
     RC_ASSERT(overall.charge.memory_mib.value() == dearest.value_or(overall.charge).memory_mib.value());
   });
@@ -128,9 +128,9 @@ TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
 }
 
 TEST_CASE("every card order is a strict weak order") {
-  const auto settings = test::settings();
+  const auto config = test::config();
   const auto failure = test::counterexample(3000, 100, [&] {
-    auto rules = settings.catalog.find(any_of({"hami", "volcano", "kai", "whole"}))->placement;
+    auto rules = config.catalog.find(any_of({"hami", "volcano", "kai", "whole"}))->placement;
     rules.card_policy =
         std::next(rules.card_orders.begin(), any_int(0, static_cast<int>(rules.card_orders.size()) - 1))->first;
     const StringMap annotations{
@@ -141,19 +141,20 @@ TEST_CASE("every card order is a strict weak order") {
     const auto before = policy_for(annotations, rules, any_int(0, 1) == 1).cards;
 
     std::array<devices::Card, 3> cards;
-    std::vector<devices::Seat> seats;
+    std::vector<devices::CardState> candidates;
     for (auto& card : cards) {
       card.memory_mib = 100L * any_int(0, 2);
       card.numa = any_int(0, 1);
       card.index = any_int(0, 2);
-      seats.push_back({&card, nullptr, {any_int(0, 1), 50L * any_int(0, 1), 50L * any_int(0, 1)}});
+      candidates.push_back({&card, nullptr, {any_int(0, 1), 50L * any_int(0, 1), 50L * any_int(0, 1)}});
     }
     const auto tied = [&](std::size_t i, std::size_t j) {
-      return !before(seats[i], seats[j]) && !before(seats[j], seats[i]);
+      return !before(candidates[i], candidates[j]) && !before(candidates[j], candidates[i]);
     };
     RC_ASSERT(tied(0, 0));
-    RC_ASSERT_FALSE(before(seats[0], seats[1]) && before(seats[1], seats[0]));
-    if (before(seats[0], seats[1]) && before(seats[1], seats[2])) RC_ASSERT(before(seats[0], seats[2]));
+    RC_ASSERT_FALSE(before(candidates[0], candidates[1]) && before(candidates[1], candidates[0]));
+    if (before(candidates[0], candidates[1]) && before(candidates[1], candidates[2]))
+      RC_ASSERT(before(candidates[0], candidates[2]));
     if (tied(0, 1) && tied(1, 2)) RC_ASSERT(tied(0, 2));
   });
   INFO(failure);
@@ -162,8 +163,8 @@ TEST_CASE("every card order is a strict weak order") {
 
 TEST_CASE("an empty or unknown card policy spreads, with NUMA as the tie-break") {
   using enum devices::SortKey;
-  const auto settings = test::settings("hami: {placement: {cardPolicy: binpack}}");
-  const auto& rules = settings.catalog.find("hami")->placement;
+  const auto config = test::config("hami: {placement: {cardPolicy: binpack}}");
+  const auto& rules = config.catalog.find("hami")->placement;
   for (const auto* word : {"", "binpak", "Binpack", " binpack", "topology-aware", "spread"}) {
     INFO(word);
     const auto keys = policy_for({{rules.card_policy_annotation, word}}, rules, false).cards.keys;

@@ -9,9 +9,7 @@ namespace gpugate::test {
 
 inline Document yaml(const std::string& text) { return parse_single(text, "test.yaml"); }
 
-inline admission::Settings settings(const std::string& config = "") {
-  return cli::read_settings(yaml(config), yaml(""));
-}
+inline admission::Config config(const std::string& text = "") { return cli::read_config(yaml(text), yaml("")); }
 
 /// The message of what `action` throws; empty if it does not throw.
 template <class Action>

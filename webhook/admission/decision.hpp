@@ -2,7 +2,7 @@
 
 #include "base/json/field.hpp"
 #include "devices/occupancy.hpp"
-#include "webhook/admission/settings.hpp"
+#include "webhook/admission/config.hpp"
 
 namespace gpugate::admission {
 
@@ -46,8 +46,8 @@ struct Request {
 };
 
 /// A demand with its price.
-struct Quote {
-  devices::Demand demand;
+struct PricedRequest {
+  devices::PodRequest request;
   devices::Price price;
 };
 
@@ -58,12 +58,12 @@ struct Decision {
   std::string patch;  // RFC 6902 operations; empty if there are none
 
   /// Until this has been to the ledger and `settle` has been called, the decision is not final.
-  std::optional<quota::Claim> claim;
+  std::optional<quota::ReservationRequest> reservation;
 
   // How the answer came about, for those who show it.
-  std::optional<Quote> quote;
-  std::vector<quota::Standing> standings;
-  std::optional<devices::Seating> seating;
+  std::optional<PricedRequest> priced;
+  std::vector<quota::LimitCheck> checks;
+  std::optional<devices::Allocation> allocation;
   std::string outlook;  // the forecast, as a warning for a pod that is admitted
 
   [[nodiscard]] bool allowed() const { return !refusal || mode == Mode::warn; }

@@ -9,7 +9,7 @@ namespace gpugate::admission {
 namespace {
 
 using devices::Amount;
-using devices::Ask;
+using devices::ContainerRequest;
 using quota::Dimension;
 
 constexpr std::size_t most_listed = 8;
@@ -28,35 +28,35 @@ Amount part_of(const devices::Charge& charge, Dimension dimension) {
   return quota::Limit{{}, dimension, {}, 0, {}}.of(charge);
 }
 
-std::string requested_text(Dimension dimension, Amount amount, const Quote& quote) {
-  const auto sum = arithmetic(quote, dimension);
+std::string requested_text(Dimension dimension, Amount amount, const PricedRequest& priced) {
+  const auto sum = arithmetic(priced, dimension);
   return amount_text(dimension, amount) + (sum.empty() ? "" : " (" + sum + ")");
 }
 
-std::string ask_text(const Ask& ask) {
-  auto text = fmt::format("container \"{}\" asks for ", excerpt(ask.container_name));
-  if (!ask.slice.empty()) return text + fmt::format("{} x {}", ask.count, excerpt(ask.slice));
-  if (ask.slice_width > 0) return text + fmt::format("a slice of width {}", ask.slice_width);
-  text += counted(ask.count, "GPU");
-  return ask.memory_mib > 0 ? text + fmt::format(" x {} MiB", ask.memory_mib) : text;
+std::string request_text(const ContainerRequest& wanted) {
+  auto text = fmt::format("container \"{}\" asks for ", excerpt(wanted.container_name));
+  if (!wanted.slice.empty()) return text + fmt::format("{} x {}", wanted.count, excerpt(wanted.slice));
+  if (wanted.slice_width > 0) return text + fmt::format("a slice of width {}", wanted.slice_width);
+  text += counted(wanted.count, "GPU");
+  return wanted.memory_mib > 0 ? text + fmt::format(" x {} MiB", wanted.memory_mib) : text;
 }
 
-std::string known_models(const devices::Demand& demand, const devices::Inventory& inventory) {
+std::string known_models(const devices::PodRequest& pod_request, const devices::Inventory& inventory) {
   std::vector<std::string> models;
-  for (const auto& model : inventory.models(*demand.profile)) models.push_back(excerpt(model));
-  if (models.empty()) return fmt::format("no node or pool describes any {} card", demand.profile->name);
+  for (const auto& model : inventory.models(*pod_request.profile)) models.push_back(excerpt(model));
+  if (models.empty()) return fmt::format("no node or pool describes any {} card", pod_request.profile->name);
   return "known models: " + listed(models);
 }
 
-std::string what_would_fit(const quota::Standing& standing, const Quote& quote) {
-  const auto dimension = standing.limit.dimension;
-  const auto left = standing.left().value();
-  if (standing.limit.hard.zero()) return "The limit is 0, so this namespace may use none.";
+std::string what_would_fit(const quota::LimitCheck& check, const PricedRequest& priced) {
+  const auto dimension = check.limit.dimension;
+  const auto left = check.left().value();
+  if (check.limit.hard.zero()) return "The limit is 0, so this namespace may use none.";
   if (left == 0) return "Nothing is left until other pods end.";
-  auto text = fmt::format("Left now: {}.", amount_text(dimension, standing.left()));
-  const auto count = quote.price.charge.devices.value();
-  if (dimension == Dimension::devices || quote.demand.asks.size() != 1 || count < 2) return text;
-  const auto each = devices::divide_up(standing.requested.value(), count);
+  auto text = fmt::format("Left now: {}.", amount_text(dimension, check.left()));
+  const auto count = priced.price.charge.devices.value();
+  if (dimension == Dimension::devices || priced.request.containers.size() != 1 || count < 2) return text;
+  const auto each = devices::divide_up(check.requested.value(), count);
   const auto option = [&](std::int64_t gpus, std::int64_t amount) {
     return fmt::format("{} x {}", counted(gpus, "GPU"), amount_text(dimension, Amount(amount)));
   };
@@ -73,25 +73,26 @@ std::string amount_text(Dimension dimension, Amount amount) {
   return counted(amount.value(), dimension == Dimension::devices ? "GPU" : "core");
 }
 
-std::string arithmetic(const Quote& quote, Dimension dimension) {
-  const auto& asks = quote.demand.asks;
-  if (asks.size() == 1 && (dimension == Dimension::devices || (asks[0].count == 1 && !asks[0].is_percentage)))
+std::string arithmetic(const PricedRequest& priced, Dimension dimension) {
+  const auto& containers = priced.request.containers;
+  if (containers.size() == 1 &&
+      (dimension == Dimension::devices || (containers[0].count == 1 && !containers[0].is_percentage)))
     return {};
   std::vector<std::string> terms;
   bool has_init = false;
-  for (std::size_t i = 0; i < asks.size(); ++i) {
-    const auto& ask = asks[i];
-    const auto total = part_of(quote.price.parts[i], dimension).value();
-    auto term = counted(ask.count, "GPU");
+  for (std::size_t i = 0; i < containers.size(); ++i) {
+    const auto& wanted = containers[i];
+    const auto total = part_of(priced.price.parts[i], dimension).value();
+    auto term = counted(wanted.count, "GPU");
     if (dimension != Dimension::devices) {
-      const bool even = total % ask.count == 0;
+      const bool even = total % wanted.count == 0;
       term += even ? " x " : ", in all ";
-      term += amount_text(dimension, Amount(even ? total / ask.count : total));
+      term += amount_text(dimension, Amount(even ? total / wanted.count : total));
     }
-    if (ask.is_percentage && dimension == Dimension::memory)
-      term += fmt::format(", {}% of a card", ask.share.numerator);
-    terms.push_back(asks.size() == 1 ? term : fmt::format("{}: {}", excerpt(ask.container_name), term));
-    has_init |= ask.role == devices::Role::init;
+    if (wanted.is_percentage && dimension == Dimension::memory)
+      term += fmt::format(", {}% of a card", wanted.share.numerator);
+    terms.push_back(containers.size() == 1 ? term : fmt::format("{}: {}", excerpt(wanted.container_name), term));
+    has_init |= wanted.role == devices::Role::init;
   }
   return has_init ? "the peak of " + listed(terms, "; ") : listed(terms, " + ");
 }
@@ -103,10 +104,10 @@ std::string charge_text(const devices::Price& price) {
          amount_text(Dimension::cores, charge.cores);
 }
 
-std::string never_fits_message(const Quote& quote) {
+std::string never_fits_message(const PricedRequest& priced) {
   using Cause = devices::Misfit::Cause;
-  const auto& misfit = quote.price.misfit;
-  const auto asked = ask_text(quote.demand.asks[misfit.ask]);
+  const auto& misfit = priced.price.misfit;
+  const auto asked = request_text(priced.request.containers[misfit.container]);
   const auto node = excerpt(misfit.node);
   switch (misfit.cause) {
     case Cause::small_cards:
@@ -121,7 +122,7 @@ std::string never_fits_message(const Quote& quote) {
     case Cause::numa:
       return fmt::format(
           "never fits: {} on one NUMA node, but the best node, {}, has only {} there\nWithout {} it could span them.",
-          asked, node, misfit.offered, quote.demand.profile->selectors.numa_bind);
+          asked, node, misfit.offered, priced.request.profile->selectors.numa_bind);
     case Cause::total_memory:
     case Cause::total_cores:
       break;
@@ -132,33 +133,34 @@ std::string never_fits_message(const Quote& quote) {
       amount_text(dimension, Amount(misfit.wanted)), node, amount_text(dimension, Amount(misfit.offered)));
 }
 
-std::string no_cards_message(const devices::Demand& demand, const devices::Inventory& inventory) {
-  return fmt::format("no known card matches this pod, so it may stay Pending; {}", known_models(demand, inventory));
+std::string no_cards_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory) {
+  return fmt::format("no known card matches this pod, so it may stay Pending; {}",
+                     known_models(pod_request, inventory));
 }
 
-std::string unknown_size_message(const devices::Demand& demand, const devices::Inventory& inventory,
+std::string unknown_size_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory,
                                  std::string_view needed_for) {
-  const auto& memory = demand.profile->resources[devices::Value::memory];
+  const auto& memory = pod_request.profile->resources[devices::Value::memory];
   return fmt::format(
       "unknown card size: this pod's memory depends on its card, which {}, but no card of known size matches it; {}\n"
       "{} the cards under pools in gpugate's configuration.",
-      needed_for, known_models(demand, inventory),
+      needed_for, known_models(pod_request, inventory),
       memory.empty() ? "An administrator can describe"
                      : fmt::format("Set {}, or have an administrator describe", memory));
 }
 
-std::string quota_message(const std::vector<quota::Standing>& standings, const Quote& quote) {
+std::string quota_message(const std::vector<quota::LimitCheck>& checks, const PricedRequest& priced) {
   std::vector<std::string> lines;
-  for (const auto& standing : standings) {
-    if (!standing.exceeded()) continue;
-    const auto dimension = standing.limit.dimension;
-    lines.push_back(fmt::format("exceeded quota: {}, {}: requested {}, used {}, limit {}", excerpt(standing.quota),
-                                standing.limit.key, requested_text(dimension, standing.requested, quote),
-                                amount_text(dimension, standing.used), amount_text(dimension, standing.limit.hard)));
-    lines.push_back(what_would_fit(standing, quote));
-    if (standing.reserved.zero()) continue;
+  for (const auto& check : checks) {
+    if (!check.exceeded()) continue;
+    const auto dimension = check.limit.dimension;
+    lines.push_back(fmt::format("exceeded quota: {}, {}: requested {}, used {}, limit {}", excerpt(check.quota),
+                                check.limit.key, requested_text(dimension, check.requested, priced),
+                                amount_text(dimension, check.used), amount_text(dimension, check.limit.hard)));
+    lines.push_back(what_would_fit(check, priced));
+    if (check.reserved.zero()) continue;
     lines.back() +=
-        fmt::format(" Reserved for pods that were just admitted: {}.", amount_text(dimension, standing.reserved));
+        fmt::format(" Reserved for pods that were just admitted: {}.", amount_text(dimension, check.reserved));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
@@ -170,7 +172,7 @@ std::string native_quota_message(const quota::NativeExcess& excess) {
                      excerpt(excess.key), requested, excerpt(excess.used), excerpt(excess.hard));
 }
 
-std::string queue_message(const quota::QueueExcess& excess, const Quote& quote) {
+std::string queue_message(const quota::QueueExcess& excess, const PricedRequest& priced) {
   const auto dimension = excess.limit.dimension;
   const auto gpus = [](Amount hundredths) {
     return fmt::format("{} GPUs", static_cast<double>(hundredths.value()) / 100);
@@ -181,7 +183,7 @@ std::string queue_message(const quota::QueueExcess& excess, const Quote& quote) 
                          : fmt::format("{} (above {})", excerpt(excess.ancestor), excerpt(excess.queue));
   return fmt::format(
       "exceeded queue: {}, {}: requested {}, ceiling {}\nThe pod would wait for ever, even with the queue empty.",
-      queue, excess.limit.key, in_gpus ? gpus(excess.requested) : requested_text(dimension, excess.requested, quote),
+      queue, excess.limit.key, in_gpus ? gpus(excess.requested) : requested_text(dimension, excess.requested, priced),
       in_gpus ? gpus(excess.limit.hard) : amount_text(dimension, excess.limit.hard));
 }
 
@@ -191,21 +193,21 @@ std::string held_back_message() {
          "probably refusing them\nThe owner's earlier events say which. It may retry once their reservations expire.";
 }
 
-std::string unavailable_message(std::string_view trouble) {
-  return fmt::format("could not check the GPU quota; please retry ({})", printable(trouble));
+std::string unavailable_message(std::string_view cause) {
+  return fmt::format("could not check the GPU quota; please retry ({})", printable(cause));
 }
 
-std::vector<std::string> card_ids(const devices::Seating& seating) {
+std::vector<std::string> card_ids(const devices::Allocation& allocation) {
   std::vector<std::string> ids;
-  for (const auto& hold : seating.holds) {
-    if (!includes(ids, hold.card)) ids.push_back(hold.card);
+  for (const auto& taken : allocation.cards) {
+    if (!includes(ids, taken.card)) ids.push_back(taken.card);
   }
   return ids;
 }
 
-std::string seating_text(const devices::Seating& seating) {
-  const auto ids = card_ids(seating);
-  return printable(fmt::format("node {}, {} {}", seating.node, ids.size() == 1 ? "card" : "cards", listed(ids)));
+std::string allocation_text(const devices::Allocation& allocation) {
+  const auto ids = card_ids(allocation);
+  return printable(fmt::format("node {}, {} {}", allocation.node, ids.size() == 1 ? "card" : "cards", listed(ids)));
 }
 
 std::string shortage_message(const devices::Shortage& shortage) {

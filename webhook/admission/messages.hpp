@@ -12,24 +12,24 @@ namespace gpugate::admission {
 std::string amount_text(quota::Dimension dimension, quota::Amount amount);
 
 /// "2 GPUs x 400 MiB", or a sum of such terms. Empty if it would only repeat the total.
-std::string arithmetic(const Quote& quote, quota::Dimension dimension);
+std::string arithmetic(const PricedRequest& priced, quota::Dimension dimension);
 
 /// "2 GPUs, 800 MiB, 60 cores".
 std::string charge_text(const devices::Price& price);
 
-std::string never_fits_message(const Quote& quote);
-std::string no_cards_message(const devices::Demand& demand, const devices::Inventory& inventory);
-std::string unknown_size_message(const devices::Demand& demand, const devices::Inventory& inventory,
+std::string never_fits_message(const PricedRequest& priced);
+std::string no_cards_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory);
+std::string unknown_size_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory,
                                  std::string_view needed_for);
-std::string quota_message(const std::vector<quota::Standing>& standings, const Quote& quote);
+std::string quota_message(const std::vector<quota::LimitCheck>& checks, const PricedRequest& priced);
 std::string native_quota_message(const quota::NativeExcess& excess);
-std::string queue_message(const quota::QueueExcess& excess, const Quote& quote);
+std::string queue_message(const quota::QueueExcess& excess, const PricedRequest& priced);
 std::string held_back_message();
-std::string unavailable_message(std::string_view trouble);
+std::string unavailable_message(std::string_view cause);
 
-std::string seating_text(const devices::Seating& seating);
+std::string allocation_text(const devices::Allocation& allocation);
 /// The cards' ids, each once.
-std::vector<std::string> card_ids(const devices::Seating& seating);
+std::vector<std::string> card_ids(const devices::Allocation& allocation);
 std::string shortage_message(const devices::Shortage& shortage);
 
 }  // namespace gpugate::admission

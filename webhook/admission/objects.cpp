@@ -63,8 +63,10 @@ bool has_cpu_or_memory(const StringMap& amounts) {
 }
 
 bool is_best_effort(const Pod& pod, const Field& pod_resources) {
-  const auto asks = [](const Container& c) { return has_cpu_or_memory(c.limits) || has_cpu_or_memory(c.requests); };
-  return std::ranges::none_of(pod.containers, asks) && !has_cpu_or_memory(pod_resources["limits"].string_map()) &&
+  const auto containers = [](const Container& c) {
+    return has_cpu_or_memory(c.limits) || has_cpu_or_memory(c.requests);
+  };
+  return std::ranges::none_of(pod.containers, containers) && !has_cpu_or_memory(pod_resources["limits"].string_map()) &&
          !has_cpu_or_memory(pod_resources["requests"].string_map());
 }
 
@@ -174,7 +176,7 @@ devices::NodeFacts read_node(const Field& object) {
   return node;
 }
 
-quota::Quota read_quota(const Field& object, const Settings& settings) {
+quota::Quota read_quota(const Field& object, const Config& config) {
   const auto spec = object["spec"];
   quota::Quota quota{object["metadata"]["name"].scalar(),
                      object["metadata"]["resourceVersion"].scalar(),
@@ -184,7 +186,7 @@ quota::Quota read_quota(const Field& object, const Settings& settings) {
                      object["status"]["used"].string_map()};
   for (auto& scope : spec["scopes"].strings())
     quota.scopes.push_back({std::move(scope), Requirement::Operator::exists, {}});
-  for (const auto& known : settings.known_limits) {
+  for (const auto& known : config.known_limits) {
     const auto* text = quota.hard.find(known.key);
     if (text == nullptr) continue;
     auto limit = quota::with_amount(known, *text);

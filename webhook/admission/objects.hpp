@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json/field.hpp"
-#include "webhook/admission/world.hpp"
+#include "webhook/admission/cluster_state.hpp"
 
 // The one reader for each kind of object, whether it comes in a review, a watch or a file. All throw FieldError.
 // A field that is read here must be named in sieves.cpp.
@@ -9,7 +9,7 @@ namespace gpugate::admission {
 
 devices::Pod read_pod(const Field& object, const devices::Catalog& catalog);
 devices::NodeFacts read_node(const Field& object);
-quota::Quota read_quota(const Field& object, const Settings& settings);
+quota::Quota read_quota(const Field& object, const Config& config);
 quota::Queue read_queue(const Field& object, quota::QueueKind kind);
 
 /// The UID of the controller that owns the object, or nothing.

@@ -20,8 +20,8 @@ std::string not_judged(const Request& request) {
   return fmt::format("gpugate does not judge the kind \"{}\"; check its webhook rules", excerpt(request.kind));
 }
 
-devices::Pod pod_in(const Field& object, const Request& request, const World& world) {
-  auto pod = read_pod(object, world.settings->catalog);
+devices::Pod pod_in(const Field& object, const Request& request, const ClusterState& state) {
+  auto pod = read_pod(object, state.config->catalog);
   pod.name_space = request.name_space;
   // The API server has given both by the time that it validates. A review made by hand may lack them.
   if (pod.uid.empty()) pod.uid = request.uid;
@@ -35,46 +35,46 @@ bool is_judged(std::string_view group, std::string_view kind) {
   return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || is_workload(group, kind);
 }
 
-Decision mutate(const Request& request, const World& world) {
+Decision mutate(const Request& request, const ClusterState& state) {
   Decision decision;
   if (!is_judged(request.group, request.kind)) decision.warn(not_judged(request));
-  if (is_pod(request) && request.operation == Operation::create && !world.settings->is_exempt(request.name_space)) {
-    mutate_pod(pod_in(request.object, request, world), world, decision);
+  if (is_pod(request) && request.operation == Operation::create && !state.config->is_exempt(request.name_space)) {
+    mutate_pod(pod_in(request.object, request, state), state, decision);
   }
   return decision;
 }
 
-Decision validate(const Request& request, const World& world) {
+Decision validate(const Request& request, const ClusterState& state) {
   Decision decision;
-  decision.mode = world.mode(request.name_space);
-  if (request.operation == Operation::other || world.settings->is_exempt(request.name_space)) return decision;
+  decision.mode = state.mode(request.name_space);
+  if (request.operation == Operation::other || state.config->is_exempt(request.name_space)) return decision;
   if (!is_judged(request.group, request.kind)) {
     decision.warn(not_judged(request));
   } else if (is_pod(request) && request.operation == Operation::create) {
-    validate_new_pod(pod_in(request.object, request, world), request, world, decision);
+    validate_new_pod(pod_in(request.object, request, state), request, state, decision);
   } else if (is_pod(request)) {
-    validate_pod_update(pod_in(request.object, request, world), pod_in(request.old_object, request, world), request,
-                        world, decision);
+    validate_pod_update(pod_in(request.object, request, state), pod_in(request.old_object, request, state), request,
+                        state, decision);
   } else if (request.kind == "ResourceQuota") {
-    validate_quota(request, *world.settings, decision);
+    validate_quota(request, *state.config, decision);
   } else {
-    validate_workload(request, world, decision);
+    validate_workload(request, state, decision);
   }
   return decision;
 }
 
 void settle(Decision& decision, quota::Verdict verdict) {
   using Kind = quota::Verdict::Kind;
-  if (verdict.kind == Kind::exceeded && decision.quote) {
+  if (verdict.kind == Kind::exceeded && decision.priced) {
     // A GPU limit says more than the native one that the pod may exceed too.
     if (decision.refusal && decision.refusal->reason == Reason::quota_exceeded) decision.refusal.reset();
-    decision.refuse(Reason::quota_exceeded, quota_message(verdict.standings, *decision.quote));
+    decision.refuse(Reason::quota_exceeded, quota_message(verdict.checks, *decision.priced));
   } else if (verdict.kind == Kind::held_back) {
     decision.refuse(Reason::owner_held_back, held_back_message());
   } else if (verdict.kind != Kind::admitted) {
-    decision.refuse(Reason::unavailable, unavailable_message(verdict.trouble));
+    decision.refuse(Reason::unavailable, unavailable_message(verdict.error));
   }
-  decision.standings = std::move(verdict.standings);
+  decision.checks = std::move(verdict.checks);
 }
 
 }  // namespace gpugate::admission

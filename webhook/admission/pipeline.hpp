@@ -1,16 +1,16 @@
 #pragma once
 
+#include "webhook/admission/cluster_state.hpp"
 #include "webhook/admission/decision.hpp"
-#include "webhook/admission/world.hpp"
 
 // The one admission pipeline. `serve` and `check` both call it. An object of the wrong shape throws FieldError.
 namespace gpugate::admission {
 
 /// Patches a new pod. It never refuses: that is for `validate`, which sees the final pod.
-Decision mutate(const Request& request, const World& world);
+Decision mutate(const Request& request, const ClusterState& state);
 
 /// Judges a pod, a workload or a quota. If the decision has a claim, take that to the ledger and then call `settle`.
-Decision validate(const Request& request, const World& world);
+Decision validate(const Request& request, const ClusterState& state);
 
 void settle(Decision& decision, quota::Verdict verdict);
 

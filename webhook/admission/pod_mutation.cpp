@@ -1,4 +1,4 @@
-#include "webhook/admission/assessment.hpp"
+#include "webhook/admission/evaluation.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pods.hpp"
@@ -20,52 +20,52 @@ void remove_allocation_records(const Pod& pod, const devices::Catalog& catalog, 
   }
 }
 
-void prepare_for_scheduler(const Pod& pod, const Quote& quote, const World& world, Edits& edits) {
-  const auto& profile = *quote.demand.profile;
-  if (const auto scheduler = scheduler_for(pod, quote.demand, world); scheduler != pod.scheduler) {
+void prepare_for_scheduler(const Pod& pod, const PricedRequest& priced, const ClusterState& state, Edits& edits) {
+  const auto& profile = *priced.request.profile;
+  if (const auto scheduler = scheduler_for(pod, priced.request, state); scheduler != pod.scheduler) {
     edits.set_spec("schedulerName", std::string(scheduler));
   }
   if (pod.runtime_class.empty() && !profile.runtime_class.empty())
     edits.set_spec("runtimeClassName", profile.runtime_class);
   if (!profile.core_policy.empty() && !profile.env.core_policy.empty()) {
-    for (const auto& ask : quote.demand.asks)
-      edits.set_env(pod, ask.container, profile.env.core_policy, profile.core_policy);
+    for (const auto& wanted : priced.request.containers)
+      edits.set_env(pod, wanted.container, profile.env.core_policy, profile.core_policy);
   }
-  remove_allocation_records(pod, world.settings->catalog, edits);
-  edits.set_annotation(pod, "gpugate.io/charge", charge_text(quote.price));
+  remove_allocation_records(pod, state.config->catalog, edits);
+  edits.set_annotation(pod, "gpugate.io/charge", charge_text(priced.price));
 }
 
 /// Some images ask the container runtime for every device. overwriteEnv denies that to containers that have no limit.
-void hide_devices(const Pod& pod, const World& world, Assessment& assessment) {
+void hide_devices(const Pod& pod, const ClusterState& state, Evaluation& evaluation) {
   const auto has_gpu = [&](std::size_t container) {
-    if (assessment.quotes.empty()) return false;
-    const auto& asks = assessment.quotes.front().demand.asks;
-    return std::ranges::binary_search(asks, container, {}, &devices::Ask::container);
+    if (evaluation.priced_requests.empty()) return false;
+    const auto& containers = evaluation.priced_requests.front().request.containers;
+    return std::ranges::binary_search(containers, container, {}, &devices::ContainerRequest::container);
   };
   std::vector<std::string_view> done;
-  for (const auto* profile : world.settings->catalog.hiders()) {
+  for (const auto* profile : state.config->catalog.hiders()) {
     const auto& variable = profile->env.visible_devices;
     if (includes(done, variable)) continue;
-    const bool ours = pod.scheduler == profile->scheduler_name() && !world.opts_out_of_routing(pod);
-    if (!ours && !world.setting_of(pod).routable) continue;
+    const bool ours = pod.scheduler == profile->scheduler_name() && !state.opts_out_of_routing(pod);
+    if (!ours && !state.context_of(pod).routable) continue;
     done.emplace_back(variable);
     for (std::size_t i = 0; i < pod.containers.size(); ++i) {
-      if (!has_gpu(i)) assessment.edits.set_env(pod, i, variable, profile->env.no_devices);
+      if (!has_gpu(i)) evaluation.edits.set_env(pod, i, variable, profile->env.no_devices);
     }
   }
 }
 
 }  // namespace
 
-void mutate_pod(const Pod& pod, const World& world, Decision& decision) {
-  auto assessment = assess(pod, world, devices::Stage::draft, Hints::skip);
-  if (assessment.fault) return;
-  decision.warn(assessment.warnings);
-  if (!assessment.quotes.empty() && assessment.quotes.front().demand.managed) {
-    prepare_for_scheduler(pod, assessment.quotes.front(), world, assessment.edits);
+void mutate_pod(const Pod& pod, const ClusterState& state, Decision& decision) {
+  auto evaluation = evaluate(pod, state, devices::Stage::draft, Hints::skip);
+  if (evaluation.error) return;
+  decision.warn(evaluation.warnings);
+  if (!evaluation.priced_requests.empty() && evaluation.priced_requests.front().request.managed) {
+    prepare_for_scheduler(pod, evaluation.priced_requests.front(), state, evaluation.edits);
   }
-  hide_devices(pod, world, assessment);
-  decision.patch = render_patch(pod, assessment.edits);
+  hide_devices(pod, state, evaluation);
+  decision.patch = render_patch(pod, evaluation.edits);
 }
 
 }  // namespace gpugate::admission

@@ -34,13 +34,13 @@ std::optional<QuotaMistake> check_memory_amount(const Limit& limit, const std::s
       fmt::format("write {}", units)};
 }
 
-std::optional<QuotaMistake> check_other_key(const std::string& key, const Settings& settings) {
+std::optional<QuotaMistake> check_other_key(const std::string& key, const Config& config) {
   constexpr std::string_view requests = "requests.";
   constexpr std::size_t max_edits = 3;
   if (key.find('/') == std::string::npos) return std::nullopt;
   const bool native = key.starts_with(requests);
   const auto resource = native ? key.substr(requests.size()) : key;
-  if (const auto uses = settings.catalog.uses_of(resource); native && !uses.empty()) {
+  if (const auto uses = config.catalog.uses_of(resource); native && !uses.empty()) {
     // Kubernetes counts devices rightly. It is the figures for each device that it gets wrong.
     const auto [profile, value] = uses.front();
     if (value == devices::Value::count) return std::nullopt;
@@ -51,11 +51,11 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Settin
                                     key),
                         fmt::format("use limits.{} instead", right)};
   }
-  std::vector<std::string> known(settings.known_limits.size());
-  std::ranges::transform(settings.known_limits, known.begin(), &Limit::key);
+  std::vector<std::string> known(config.known_limits.size());
+  std::ranges::transform(config.known_limits, known.begin(), &Limit::key);
   std::optional<std::string> guess;
   const auto bare = resource.starts_with("limits.") ? resource.substr(resource.find('.') + 1) : resource;
-  if (const auto uses = settings.catalog.uses_of(bare);
+  if (const auto uses = config.catalog.uses_of(bare);
       !uses.empty() && uses.front().value == devices::Value::percentage) {
     guess = "limits." + uses.front().profile->resources[devices::Value::memory];
   }
@@ -69,24 +69,24 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Settin
 
 }  // namespace
 
-std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Settings& settings) {
+std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Config& config) {
   constexpr std::size_t most_keys = 256;
   std::vector<QuotaMistake> mistakes;
   std::size_t keys = 0;
   for (const auto& [key, text] : hard) {
     if (++keys > most_keys) break;
-    const auto known = std::ranges::find(settings.known_limits, key, &Limit::key);
+    const auto known = std::ranges::find(config.known_limits, key, &Limit::key);
     auto mistake =
-        known != settings.known_limits.end() ? check_memory_amount(*known, text) : check_other_key(key, settings);
+        known != config.known_limits.end() ? check_memory_amount(*known, text) : check_other_key(key, config);
     if (mistake) mistakes.push_back(std::move(*mistake));
   }
   return mistakes;
 }
 
-void validate_quota(const Request& request, const Settings& settings, Decision& decision) {
-  const auto hard = read_quota(request.object, settings).hard;
+void validate_quota(const Request& request, const Config& config, Decision& decision) {
+  const auto hard = read_quota(request.object, config).hard;
   const auto before = request.old_object["spec"]["hard"].string_map();
-  for (const auto& mistake : lint_quota(hard, settings)) {
+  for (const auto& mistake : lint_quota(hard, config)) {
     auto text = mistake.problem + "; " + mistake.fix;
     // An old mistake must not block an edit to something else.
     if (mistake.refused && hard.value(mistake.key) != before.value(mistake.key)) {

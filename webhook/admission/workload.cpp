@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "webhook/admission/assessment.hpp"
+#include "webhook/admission/evaluation.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/objects.hpp"
 
@@ -14,7 +14,7 @@ using quota::Amount;
 
 /// Pods that all cost the same.
 struct Batch {
-  quota::Holder holder;
+  quota::Consumer consumer;
   std::int64_t pods;
 };
 
@@ -22,7 +22,7 @@ struct Batch {
 class Costs {
  public:
   Costs(const std::vector<Batch>& batches, const quota::Quota& quota, const quota::Limit& limit) {
-    for (const auto& batch : batches) costs_.emplace_back(batch.holder.against(quota, limit), batch.pods);
+    for (const auto& batch : batches) costs_.emplace_back(batch.consumer.against(quota, limit), batch.pods);
     std::ranges::sort(costs_);
   }
 
@@ -52,7 +52,7 @@ class Costs {
 };
 
 /// Everything about a workload's pods that gpugate prices: if this is unchanged, so is their demand.
-std::vector<std::string> demand_signature(const Workload& workload, const devices::Catalog& catalog) {
+std::vector<std::string> request_signature(const Workload& workload, const devices::Catalog& catalog) {
   std::vector<std::string> parts;
   for (const auto& task : workload.tasks) {
     for (const auto& container : task.pod.containers) {
@@ -70,27 +70,28 @@ std::vector<std::string> demand_signature(const Workload& workload, const device
   return parts;
 }
 
-std::int64_t pods_of(const Workload& workload, const Workload::Task& task, const Assessment& assessment,
-                     const World& world) {
-  if (!workload.on_every_node || assessment.quotes.empty()) return task.replicas;
-  const auto& demand = assessment.quotes.front().demand;
-  const auto nodes = std::ranges::count_if(world.inventory.nodes(), [&](const auto& entry) {
+std::int64_t pods_of(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
+                     const ClusterState& state) {
+  if (!workload.on_every_node || evaluation.priced_requests.empty()) return task.replicas;
+  const auto& pod_request = evaluation.priced_requests.front().request;
+  const auto nodes = std::ranges::count_if(state.inventory.nodes(), [&](const auto& entry) {
     const devices::Node& node = entry.second;
-    return node.presence == devices::Node::Presence::present && node.stock_for(*demand.profile) != nullptr &&
-           demand.nodes.accepts(node.name, node.labels);
+    return node.presence == devices::Node::Presence::present && node.cards_for(*pod_request.profile) != nullptr &&
+           pod_request.nodes.accepts(node.name, node.labels);
   });
   return std::max<std::int64_t>(nodes, 1);
 }
 
 /// Judges one pod of the task as if the namespace were empty.
-Decision judge_task(const Workload& workload, const Workload::Task& task, const Assessment& assessment,
-                    const World& world) {
+Decision judge_task(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
+                    const ClusterState& state) {
   Decision alone;
-  judge_alone(task.pod, assessment, world, alone, workload.queue);
-  if (assessment.fault || assessment.quotes.empty() || !assessment.quotes.front().price.sized) return alone;
-  const auto verdict = quota::weigh({assessment.holder(task.pod), {}}, world.tenant(task.pod.name_space).quotas, {});
+  judge_alone(task.pod, evaluation, state, alone, workload.queue);
+  if (evaluation.error || evaluation.priced_requests.empty() || !evaluation.priced_requests.front().price.sized)
+    return alone;
+  const auto verdict = quota::weigh({evaluation.consumer(task.pod), {}}, state.tenant(task.pod.name_space).quotas, {});
   if (verdict.kind == quota::Verdict::Kind::exceeded) {
-    alone.refuse(Reason::quota_exceeded, quota_message(verdict.standings, assessment.quotes.front()));
+    alone.refuse(Reason::quota_exceeded, quota_message(verdict.checks, evaluation.priced_requests.front()));
   }
   return alone;
 }
@@ -125,10 +126,10 @@ void judge_limit(const Workload& workload, const std::vector<Batch>& batches, co
 }
 
 /// The pods that it has now are part of what is used, but they will make way for its new ones.
-std::vector<Batch> running_batches(const Workload& old, const World& world) {
+std::vector<Batch> running_batches(const Workload& old, const ClusterState& state) {
   if (old.tasks.size() != 1) return {};
   const auto& pod = old.tasks.front().pod;
-  return {{assess(pod, world, devices::Stage::draft, Hints::skip).holder(pod), old.running}};
+  return {{evaluate(pod, state, devices::Stage::draft, Hints::skip).consumer(pod), old.running}};
 }
 
 void waive(Decision& decision) {
@@ -138,12 +139,12 @@ void waive(Decision& decision) {
 }
 
 /// Returns the tasks that could be priced.
-std::vector<Batch> judge_tasks(const Workload& workload, const World& world, Decision& decision) {
+std::vector<Batch> judge_tasks(const Workload& workload, const ClusterState& state, Decision& decision) {
   std::vector<Batch> batches;
   for (const auto& task : workload.tasks) {
-    auto assessment = assess(task.pod, world, devices::Stage::draft, Hints::give);
-    auto alone = judge_task(workload, task, assessment, world);
-    const auto pods = pods_of(workload, task, assessment, world);
+    auto evaluation = evaluate(task.pod, state, devices::Stage::draft, Hints::give);
+    auto alone = judge_task(workload, task, evaluation, state);
+    const auto pods = pods_of(workload, task, evaluation, state);
     if (alone.refusal && !task.name.empty())
       alone.refusal->message.insert(0, fmt::format("task \"{}\": ", excerpt(task.name)));
     // Cards may well be known by the time that the pods are made.
@@ -152,33 +153,35 @@ std::vector<Batch> judge_tasks(const Workload& workload, const World& world, Dec
     }
     decision.warn(alone.warnings);
     if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
-    if (assessment.fault || (!assessment.quotes.empty() && !assessment.quotes.front().price.sized)) continue;
-    batches.push_back({assessment.holder(task.pod), pods});
-    if (!decision.quote && !assessment.quotes.empty()) decision.quote = std::move(assessment.quotes.front());
+    if (evaluation.error || (!evaluation.priced_requests.empty() && !evaluation.priced_requests.front().price.sized))
+      continue;
+    batches.push_back({evaluation.consumer(task.pod), pods});
+    if (!decision.priced && !evaluation.priced_requests.empty())
+      decision.priced = std::move(evaluation.priced_requests.front());
   }
   return batches;
 }
 
 }  // namespace
 
-void validate_workload(const Request& request, const World& world, Decision& decision) {
+void validate_workload(const Request& request, const ClusterState& state, Decision& decision) {
   if (!read_owner(request.object["metadata"]).empty()) return;
-  const auto& catalog = world.settings->catalog;
+  const auto& catalog = state.config->catalog;
   const auto workload = read_workload(request.object, request, catalog);
   std::optional<Workload> old;
   if (request.operation == Request::Operation::update) old = read_workload(request.old_object, request, catalog);
 
-  const auto batches = judge_tasks(workload, world, decision);
-  const auto& tenant = world.tenant(request.name_space);
-  const auto own = old ? running_batches(*old, world) : std::vector<Batch>{};
+  const auto batches = judge_tasks(workload, state, decision);
+  const auto& tenant = state.tenant(request.name_space);
+  const auto own = old ? running_batches(*old, state) : std::vector<Batch>{};
   for (const auto& quota : tenant.quotas) {
     for (const auto& limit : quota.limits) {
       if (decision.refusal) break;
-      const auto others = tenant.book.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
+      const auto others = tenant.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
       judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
     }
   }
-  if (workload.suspended || (old && demand_signature(*old, catalog) == demand_signature(workload, catalog))) {
+  if (workload.suspended || (old && request_signature(*old, catalog) == request_signature(workload, catalog))) {
     waive(decision);
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "webhook/admission/cluster_state.hpp"
 #include "webhook/admission/decision.hpp"
-#include "webhook/admission/world.hpp"
 
 namespace gpugate::admission {
 
@@ -27,6 +27,6 @@ bool is_workload(std::string_view group, std::string_view kind);
 Workload read_workload(const Field& object, const Request& request, const devices::Catalog& catalog);
 
 /// Judges it at apply time. Its pods are charged and patched when they are made, not now.
-void validate_workload(const Request& request, const World& world, Decision& decision);
+void validate_workload(const Request& request, const ClusterState& state, Decision& decision);
 
 }  // namespace gpugate::admission

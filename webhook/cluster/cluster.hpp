@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kube/async.hpp"
-#include "webhook/cluster/view.hpp"
+#include "webhook/cluster/cache.hpp"
 
 namespace gpugate::cluster {
 
@@ -15,28 +15,28 @@ class Cluster {
   Cluster& operator=(Cluster&&) = delete;
   virtual ~Cluster() = default;
 
-  [[nodiscard]] virtual const View& view() const = 0;
+  [[nodiscard]] virtual const Cache& cache() const = 0;
   /// Whether the first lists are complete.
   [[nodiscard]] virtual bool ready() const = 0;
   /// Answers by the deadline, if only to say that it could not.
-  virtual Task<quota::Verdict> reserve(std::string name_space, quota::Claim claim,
+  virtual Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest reservation,
                                        SteadyClock::time_point deadline) = 0;
 };
 
 /// A cluster that was read from files.
 class EmbeddedCluster final : public Cluster {
  public:
-  explicit EmbeddedCluster(View& view) : view_(&view) {}
+  explicit EmbeddedCluster(Cache& cache) : cache_(&cache) {}
 
-  [[nodiscard]] const View& view() const override { return *view_; }
+  [[nodiscard]] const Cache& cache() const override { return *cache_; }
   [[nodiscard]] bool ready() const override { return true; }
-  Task<quota::Verdict> reserve(std::string name_space, quota::Claim claim,
+  Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest reservation,
                                SteadyClock::time_point /*deadline*/) override {
-    co_return view_->admit(name_space, claim);
+    co_return cache_->admit(name_space, reservation);
   }
 
  private:
-  View* view_;
+  Cache* cache_;
 };
 
 }  // namespace gpugate::cluster

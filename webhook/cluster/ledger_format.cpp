@@ -11,33 +11,33 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-quota::Holder decode_reservation(const Field& entry) {
-  quota::Holder holder{entry.required("uid"),
-                       entry.required("name"),
-                       entry["owner"].string(),
-                       {entry["terminating"].flag(), entry["bestEffort"].flag(), entry["crossNamespace"].flag(),
-                        entry["priorityClass"].string()},
-                       {}};
+quota::Consumer decode_reservation(const Field& entry) {
+  quota::Consumer consumer{entry.required("uid"),
+                           entry.required("name"),
+                           entry["owner"].string(),
+                           {entry["terminating"].flag(), entry["bestEffort"].flag(), entry["crossNamespace"].flag(),
+                            entry["priorityClass"].string()},
+                           {}};
   for (const auto& [family, list] : entry["charge"].members()) {
     const auto figures = list.items();
     if (figures.size() != 4) list.fail("expected four figures");
     const auto amount = [&](std::size_t i) { return quota::Amount(figures[i].integer()); };
-    holder.bill.push_back({std::string(family), {amount(0), amount(1), amount(2), amount(3)}});
+    consumer.usage.push_back({std::string(family), {amount(0), amount(1), amount(2), amount(3)}});
   }
-  if (holder.bill.empty()) entry.fail("charge is missing");
-  return holder;
+  if (consumer.usage.empty()) entry.fail("charge is missing");
+  return consumer;
 }
 
 /// What is false or empty is left out, since every write carries every reservation.
-json::object encode_reservation(const quota::Holder& holder) {
-  json::object entry{{"uid", holder.uid}, {"name", holder.name}};
-  if (!holder.owner.empty()) entry["owner"] = holder.owner;
-  if (holder.scope.terminating) entry["terminating"] = true;
-  if (holder.scope.best_effort) entry["bestEffort"] = true;
-  if (holder.scope.cross_namespace_affinity) entry["crossNamespace"] = true;
-  if (!holder.scope.priority_class.empty()) entry["priorityClass"] = holder.scope.priority_class;
+json::object encode_reservation(const quota::Consumer& consumer) {
+  json::object entry{{"uid", consumer.uid}, {"name", consumer.name}};
+  if (!consumer.owner.empty()) entry["owner"] = consumer.owner;
+  if (consumer.scope.terminating) entry["terminating"] = true;
+  if (consumer.scope.best_effort) entry["bestEffort"] = true;
+  if (consumer.scope.cross_namespace_affinity) entry["crossNamespace"] = true;
+  if (!consumer.scope.priority_class.empty()) entry["priorityClass"] = consumer.scope.priority_class;
   std::map<std::string, quota::Charge> families;
-  for (const auto& line : holder.bill) families[line.family] = families[line.family] + line.charge;
+  for (const auto& line : consumer.usage) families[line.family] = families[line.family] + line.charge;
   auto& charges = entry["charge"].emplace_object();
   for (const auto& [family, charge] : families) {
     charges[family] = {charge.devices.value(), charge.memory_mib.value(), charge.cores.value(), charge.compute.value()};

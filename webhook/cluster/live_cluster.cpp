@@ -12,23 +12,23 @@ namespace gpugate::cluster {
 
 using std::chrono::milliseconds;
 
-LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, View& view, const std::string& own_namespace,
+LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, Cache& cache, const std::string& own_namespace,
                          const Log& log)
-    : view_(&view), office_{executor, &client, &view, nullptr, own_namespace, log, &counts_} {
+    : cache_(&cache), context_{executor, &client, &cache, nullptr, own_namespace, log, &counts_} {
   for (const auto& known : kinds) {
     const auto kind = known.kind;
     const auto& watch = watches_.emplace_back(
         std::string(known.label), kube::Collection{known.path(), "", admission::object_filter(), known.optional},
-        kube::Sink{[&view, kind](const Field& object) { view.put_or_skip(kind, object); },
-                   [&view, kind](const Field& object) { view.erase(kind, object); },
-                   [&view, kind] { view.begin_list(kind); }, [&view, kind] { view.end_list(kind); }});
-    if (kind == Kind::pod) office_.pod_watch = &watch;
+        kube::Sink{[&cache, kind](const Field& object) { cache.put_or_skip(kind, object); },
+                   [&cache, kind](const Field& object) { cache.erase(kind, object); },
+                   [&cache, kind] { cache.begin_list(kind); }, [&cache, kind] { cache.end_list(kind); }});
+    if (kind == Kind::pod) context_.pod_watch = &watch;
   }
   watch_ledgers();
 }
 
 void LiveCluster::watch_ledgers() {
-  const auto desk_of = [this](const Field& config_map) -> LedgerDesk* {
+  const auto desk_of = [this](const Field& config_map) -> LedgerReconciler* {
     const auto name_space = config_map["metadata"]["labels"][ledger_label].string();
     return config_map["metadata"]["name"].text() == ledger_name(name_space) ? &desk(name_space) : nullptr;
   };
@@ -41,14 +41,14 @@ void LiveCluster::watch_ledgers() {
                   [this] {
                     for (auto& entry : desks_) entry.second.forget();
                   }};
-  kube::Collection ledgers{fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(office_.own_namespace)),
+  kube::Collection ledgers{fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(context_.own_namespace)),
                            "labelSelector=" + kube::url_encode(ledger_label),
                            {"", {{"metadata", {{"name"}, {"labels"}, {"resourceVersion"}}}, {"data"}}}};
   watches_.emplace_back("configmaps", std::move(ledgers), std::move(sink));
 }
 
-LedgerDesk& LiveCluster::desk(const std::string& name_space) {
-  return desks_.try_emplace(name_space, office_, name_space).first->second;
+LedgerReconciler& LiveCluster::desk(const std::string& name_space) {
+  return desks_.try_emplace(name_space, context_, name_space).first->second;
 }
 
 Task<> LiveCluster::await_first_lists(const kube::Watch* except) const {
@@ -60,17 +60,17 @@ Task<> LiveCluster::run() {
   // Pods come last, since they are priced from the nodes.
   for (const bool pods : {false, true}) {
     for (auto& watch : watches_) {
-      if ((&watch == office_.pod_watch) == pods) spawn(office_.executor, watch.run(*office_.client, office_.log));
+      if ((&watch == context_.pod_watch) == pods) spawn(context_.executor, watch.run(*context_.client, context_.log));
     }
-    co_await await_first_lists(pods ? nullptr : office_.pod_watch);
+    co_await await_first_lists(pods ? nullptr : context_.pod_watch);
   }
-  view_->catch_up();
+  cache_->catch_up();
   ready_ = true;
-  office_.log.info("lists complete");
-  spawn(office_.executor, publish_usage(*office_.client, *view_, office_.log));
+  context_.log.info("lists complete");
+  spawn(context_.executor, publish_usage(*context_.client, *cache_, context_.log));
   for (;;) {
     co_await pause(jittered(milliseconds(400)));
-    view_->catch_up();
+    cache_->catch_up();
     tend_ledgers();
   }
 }
@@ -85,15 +85,15 @@ void LiveCluster::tend_ledgers() {
   counts_.reservations = reservations;
 }
 
-Task<quota::Verdict> LiveCluster::reserve(std::string name_space, quota::Claim claim,
+Task<quota::Verdict> LiveCluster::reserve(std::string name_space, quota::ReservationRequest reservation,
                                           SteadyClock::time_point deadline) {
-  return asio::co_spawn(office_.executor, reserve_here(std::move(name_space), std::move(claim), deadline),
+  return asio::co_spawn(context_.executor, reserve_here(std::move(name_space), std::move(reservation), deadline),
                         asio::use_awaitable);
 }
 
-Task<quota::Verdict> LiveCluster::reserve_here(std::string name_space, quota::Claim claim,
+Task<quota::Verdict> LiveCluster::reserve_here(std::string name_space, quota::ReservationRequest reservation,
                                                SteadyClock::time_point deadline) {
-  auto task = desk(name_space).reserve(std::move(claim), deadline);
+  auto task = desk(name_space).reserve(std::move(reservation), deadline);
   co_return co_await std::move(task);
 }
 

@@ -1,6 +1,6 @@
 #include "webhook/cluster/pod_tracker.hpp"
 
-#include "webhook/admission/assessment.hpp"
+#include "webhook/admission/evaluation.hpp"
 
 namespace gpugate::cluster {
 namespace {
@@ -15,68 +15,70 @@ bool has_ended(const Pod& pod, std::int64_t unix_time) {
   return pod.finished || (pod.grace_ends && *pod.grace_ends < unix_time);
 }
 
-std::size_t sizing_of(const Pod& pod, const std::vector<admission::Quote>& quotes) {
+std::size_t sizing_of(const Pod& pod, const std::vector<admission::PricedRequest>& priced_requests) {
   std::string text;
-  if (pod.annotations.empty() || quotes.empty()) return StringHash{}(text);
-  for (const auto& key : quotes.front().demand.profile->frozen_annotations) {
+  if (pod.annotations.empty() || priced_requests.empty()) return StringHash{}(text);
+  for (const auto& key : priced_requests.front().request.profile->frozen_annotations) {
     if (const auto* value = pod.annotations.find(key)) text.append(key).append("=").append(*value).append("\n");
   }
   return StringHash{}(text);
 }
 
-bool is_final(const devices::Demand& demand, const devices::Price& price) {
-  return !demand.nodes.node_name.empty() && price.fit != devices::Price::Fit::no_cards && price.sized;
+bool is_final(const devices::PodRequest& pod_request, const devices::Price& price) {
+  return !pod_request.nodes.node_name.empty() && price.fit != devices::Price::Fit::no_cards && price.sized;
 }
 
-bool is_dearest_candidate(const devices::Demand& demand, const devices::Price& price) {
-  return demand.nodes.node_name.empty() && price.sized;
+bool is_dearest_candidate(const devices::PodRequest& pod_request, const devices::Price& price) {
+  return pod_request.nodes.node_name.empty() && price.sized;
 }
 
-quota::Bill larger_of(quota::Bill bill, const quota::Bill& other) {
+quota::Usage larger_of(quota::Usage usage, const quota::Usage& other) {
   for (const auto& line : other) {
-    const auto same = std::ranges::find(bill, line.family, &quota::BillLine::family);
-    if (same == bill.end()) {
-      bill.push_back(line);
+    const auto same = std::ranges::find(usage, line.family, &quota::FamilyCharge::family);
+    if (same == usage.end()) {
+      usage.push_back(line);
     } else {
       same->charge = larger(same->charge, line.charge);
     }
   }
-  return bill;
+  return usage;
 }
 
 }  // namespace
 
 const quota::LivePod* PodTracker::booked(std::string_view key) const {
-  return world_->tenant(namespace_in(key)).book.find(name_in(key));
+  return state_->tenant(namespace_in(key)).pods.find(name_in(key));
 }
 
 std::optional<PodTracker::Appraisal> PodTracker::look_at(const Pod& pod) const {
-  if (world_->settings->is_helper(pod.name_space)) return std::nullopt;
+  if (state_->config->is_helper(pod.name_space)) return std::nullopt;
   const auto key = key_of(pod);
   const auto* before = booked(key);
-  const auto* known = before != nullptr && before->holder.uid == pod.uid ? lookup(records_, key) : nullptr;
-  auto assessment = assess(pod, *world_, devices::Stage::final, admission::Hints::skip);
-  auto& quotes = assessment.quotes;
-  if (quotes.empty() && known == nullptr) return std::nullopt;
+  const auto* known = before != nullptr && before->consumer.uid == pod.uid ? lookup(records_, key) : nullptr;
+  auto evaluation = evaluate(pod, *state_, devices::Stage::final, admission::Hints::skip);
+  auto& priced_requests = evaluation.priced_requests;
+  if (priced_requests.empty() && known == nullptr) return std::nullopt;
 
-  Appraisal appraisal{{assessment.holder(pod), pod.version}, {}};
+  Appraisal appraisal{{evaluation.consumer(pod), pod.version}, {}};
   auto& [live, record] = appraisal;
-  live.holder.owner = std::string();
-  record.sizing = sizing_of(pod, quotes);
-  if (!quotes.empty()) record.seating = seating_of(pod, quotes.front().demand, quotes.front().price);
+  live.consumer.owner = std::string();
+  record.sizing = sizing_of(pod, priced_requests);
+  if (!priced_requests.empty())
+    record.allocation = allocation_of(pod, priced_requests.front().request, priced_requests.front().price);
   // Annotations can also change through subresources that no webhook sees.
   record.tampered = known != nullptr && (known->tampered || known->sizing != record.sizing);
   if (record.tampered) {
-    live.holder.bill = larger_of(before->holder.bill, live.holder.bill);
+    live.consumer.usage = larger_of(before->consumer.usage, live.consumer.usage);
   } else if (known != nullptr && known->unsettled.empty()) {
-    live.holder.bill = before->holder.bill;
-  } else if (!std::ranges::all_of(quotes, [](const auto& quote) { return is_final(quote.demand, quote.price); })) {
-    record.may_only_rise = is_dearest_candidate(quotes.front().demand, quotes.front().price);
+    live.consumer.usage = before->consumer.usage;
+  } else if (!std::ranges::all_of(priced_requests,
+                                  [](const auto& priced) { return is_final(priced.request, priced.price); })) {
+    record.may_only_rise = is_dearest_candidate(priced_requests.front().request, priced_requests.front().price);
     if (known != nullptr && known->may_only_rise && pod.nodes.node_name.empty()) {
       record.may_only_rise = true;
-      live.holder.bill = larger_of(before->holder.bill, live.holder.bill);
+      live.consumer.usage = larger_of(before->consumer.usage, live.consumer.usage);
     }
-    for (auto& quote : quotes) record.unsettled.push_back(std::move(quote.demand));
+    for (auto& priced : priced_requests) record.unsettled.push_back(std::move(priced.request));
   }
   return appraisal;
 }
@@ -86,23 +88,23 @@ std::optional<quota::LivePod> PodTracker::appraise(const Pod& pod, std::int64_t 
   return appraisal ? std::optional(std::move(appraisal->live)) : std::nullopt;
 }
 
-void PodTracker::put(const Pod& pod, std::int64_t unix_time, std::optional<devices::Seating> seating) {
+void PodTracker::put(const Pod& pod, std::int64_t unix_time, std::optional<devices::Allocation> allocation) {
   const auto key = key_of(pod);
   auto appraisal = look_at(pod);
   const auto* before = booked(key);
-  if (before != nullptr && before->holder.uid != pod.uid) erase(key);
+  if (before != nullptr && before->consumer.uid != pod.uid) erase(key);
   if (!appraisal) return;
   if (has_ended(pod, unix_time)) {
     erase(key);
-    departures_.add(pod.uid);
+    ended_pods_.add(pod.uid);
     return;
   }
   auto& record = records_[key];
-  world_->occupancy.remove(record.seating);
+  state_->occupancy.remove(record.allocation);
   record = std::move(appraisal->record);
-  if (seating) record.seating = std::move(*seating);
-  world_->occupancy.add(record.seating);
-  world_->tenants[pod.name_space].book.put(std::move(appraisal->live));
+  if (allocation) record.allocation = std::move(*allocation);
+  state_->occupancy.add(record.allocation);
+  state_->tenants[pod.name_space].pods.put(std::move(appraisal->live));
   if (record.unsettled.empty()) {
     unsettled_.erase(key);
   } else {
@@ -114,9 +116,9 @@ void PodTracker::put(const Pod& pod, std::int64_t unix_time, std::optional<devic
 void PodTracker::erase(const std::string& key) {
   const auto record = records_.find(key);
   if (record == records_.end()) return;
-  departures_.add(booked(key)->holder.uid);
-  world_->occupancy.remove(record->second.seating);
-  world_->tenants.find(namespace_in(key))->second.book.erase(name_in(key));
+  ended_pods_.add(booked(key)->consumer.uid);
+  state_->occupancy.remove(record->second.allocation);
+  state_->tenants.find(namespace_in(key))->second.pods.erase(name_in(key));
   unsettled_.erase(key);
   grace_ends_.erase(key);
   records_.erase(record);
@@ -125,20 +127,20 @@ void PodTracker::erase(const std::string& key) {
 void PodTracker::reprice() {
   std::erase_if(unsettled_, [&](const std::string& key) {
     auto& record = records_.at(key);
-    auto& demands = record.unsettled;
+    auto& requests = record.unsettled;
     auto live = *booked(key);
-    const auto floor = record.may_only_rise ? live.holder.bill : quota::Bill();
-    live.holder.bill.clear();
+    const auto floor = record.may_only_rise ? live.consumer.usage : quota::Usage();
+    live.consumer.usage.clear();
     bool settled = true;
-    for (const auto& demand : demands) {
-      const auto fresh = price(demand, world_->inventory);
-      live.holder.bill.push_back({demand.profile->quota_of, fresh.charge});
-      settled &= is_final(demand, fresh);
-      record.may_only_rise |= is_dearest_candidate(demand, fresh);
+    for (const auto& pod_request : requests) {
+      const auto fresh = price(pod_request, state_->inventory);
+      live.consumer.usage.push_back({pod_request.profile->quota_of, fresh.charge});
+      settled &= is_final(pod_request, fresh);
+      record.may_only_rise |= is_dearest_candidate(pod_request, fresh);
     }
-    live.holder.bill = larger_of(std::move(live.holder.bill), floor);
-    world_->tenants.find(namespace_in(key))->second.book.put(std::move(live));
-    if (settled) demands = std::vector<devices::Demand>();
+    live.consumer.usage = larger_of(std::move(live.consumer.usage), floor);
+    state_->tenants.find(namespace_in(key))->second.pods.put(std::move(live));
+    if (settled) requests = std::vector<devices::PodRequest>();
     return settled;
   });
 }

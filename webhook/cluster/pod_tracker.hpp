@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "webhook/admission/world.hpp"
+#include "webhook/admission/cluster_state.hpp"
 
 namespace gpugate::cluster {
 
@@ -10,10 +10,11 @@ namespace gpugate::cluster {
 /// for other pods.
 class PodTracker {
  public:
-  explicit PodTracker(admission::World& world) : world_(&world) {}
+  explicit PodTracker(admission::ClusterState& state) : state_(&state) {}
 
   /// `seating` is for a pod that no scheduler has placed yet, but that should take room all the same.
-  void put(const devices::Pod& pod, std::int64_t unix_time, std::optional<devices::Seating> seating = std::nullopt);
+  void put(const devices::Pod& pod, std::int64_t unix_time,
+           std::optional<devices::Allocation> allocation = std::nullopt);
   /// By "namespace/name".
   void erase(const std::string& key);
 
@@ -23,17 +24,17 @@ class PodTracker {
 
   /// What the pod counts for; empty if it holds no GPU.
   [[nodiscard]] std::optional<quota::LivePod> appraise(const devices::Pod& pod, std::int64_t unix_time) const;
-  [[nodiscard]] const quota::Departures& departures() const { return departures_; }
+  [[nodiscard]] const quota::EndedPods& ended_pods() const { return ended_pods_; }
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::size_t size() const { return records_.size(); }
 
  private:
   struct Record {
-    devices::Seating seating;
-    std::vector<devices::Demand> unsettled;  // empty once the price is final
-    std::size_t sizing = 0;                  // a hash of its frozen annotations
-    bool may_only_rise = false;              // until it is bound, since a node that has gone may come back
-    bool tampered = false;                   // they have changed, so the charge may only rise
+    devices::Allocation allocation;
+    std::vector<devices::PodRequest> unsettled;  // empty once the price is final
+    std::size_t sizing = 0;                      // a hash of its frozen annotations
+    bool may_only_rise = false;                  // until it is bound, since a node that has gone may come back
+    bool tampered = false;                       // they have changed, so the charge may only rise
   };
   struct Appraisal {
     quota::LivePod live;
@@ -43,11 +44,11 @@ class PodTracker {
   [[nodiscard]] std::optional<Appraisal> look_at(const devices::Pod& pod) const;
   [[nodiscard]] const quota::LivePod* booked(std::string_view key) const;
 
-  admission::World* world_;
+  admission::ClusterState* state_;
   ByName<Record> records_;
   std::set<std::string> unsettled_;
   std::map<std::string, std::int64_t> grace_ends_;
-  quota::Departures departures_;
+  quota::EndedPods ended_pods_;
 };
 
 }  // namespace gpugate::cluster

@@ -28,13 +28,13 @@ struct Update {
   bool fills_a_gap = false;
 };
 
-std::vector<Update> due_updates(const admission::World& world) {
+std::vector<Update> due_updates(const admission::ClusterState& state) {
   std::vector<Update> updates;
-  for (const auto& [name_space, tenant] : world.tenants) {
+  for (const auto& [name_space, tenant] : state.tenants) {
     for (const auto& quota : tenant.quotas) {
       Update update;
       for (const auto& limit : quota.limits) {
-        const auto shown = limit.shown(tenant.book.used(quota, limit));
+        const auto shown = limit.shown(tenant.pods.used(quota, limit));
         if (!same_amount(shown, quota.used.value(limit.key))) update.used[limit.key] = shown;
         update.fills_a_gap |= !quota.used.contains(limit.key);
       }
@@ -57,24 +57,24 @@ kube::Request patch_for(const Update& update) {
 
 }  // namespace
 
-Task<> publish_usage(kube::Client& client, const View& view, Log log) {
+Task<> publish_usage(kube::Client& client, const Cache& cache, Log log) {
   // Replicas that have known different nodes can disagree for a long time. They must not fight over it.
   ByName<std::pair<json::object, SteadyClock::time_point>> said;
   for (;;) {
     std::erase_if(said, [](const auto& entry) { return SteadyClock::now() - entry.second.second > before_repeating; });
-    std::string trouble;
-    const auto updates = due_updates(view.world());
+    std::string last_error;
+    const auto updates = due_updates(cache.state());
     for (const auto& update : updates) {
       const auto* last = lookup(said, update.path);
       if (last != nullptr && last->first == update.used && !update.fills_a_gap) continue;
       const auto patch = patch_for(update);
       const auto response = co_await client.send(patch);
       if (response.ok()) said[update.path] = {update.used, SteadyClock::now()};
-      if (!response.ok() && response.status != 409 && response.status != 404) trouble = response.trouble();
+      if (!response.ok() && response.status != 409 && response.status != 404) last_error = response.error();
       if (response.status == 0 || response.status == 429) break;
     }
-    if (!trouble.empty()) log.warn("usage not published", {{"error", trouble}});
-    const auto rest = trouble.empty() ? jittered(interval) : jittered(after_failure);
+    if (!last_error.empty()) log.warn("usage not published", {{"error", last_error}});
+    const auto rest = last_error.empty() ? jittered(interval) : jittered(after_failure);
     co_await pause(rest);
   }
 }

@@ -98,10 +98,10 @@ class Listener::Engine {
   std::atomic<std::uint64_t>& rejected(Rejection cause) { return rejected_.at(static_cast<std::size_t>(cause)); }
   void wind_down() { winding_down_ = true; }
 
-  Task<> drain(std::chrono::milliseconds patience) {
+  Task<> drain(std::chrono::milliseconds timeout) {
     wind_down();
     asio::post(acceptor_.get_executor(), [this] { acceptor_.close(); });
-    const auto deadline = SteadyClock::now() + patience;
+    const auto deadline = SteadyClock::now() + timeout;
     // An open connection that was just accepted is about to carry a request.
     const auto is_busy = [this] {
       return busy_ > 0 || (connections_ > 0 && SteadyClock::now() - last_accept_.load() < std::chrono::seconds(1));
@@ -122,21 +122,21 @@ class Listener::Engine {
     for (auto worker = workers_.begin(); acceptor_.is_open();) {
       const Executor executor = worker->io.get_executor();
       auto [error, socket] = co_await acceptor_.async_accept(executor, awaiting);
-      Lease seat(connections_);
+      Lease candidate(connections_);
       if (error) {
         // Out of descriptors, most likely. Spinning would not help.
         co_await pause(std::chrono::milliseconds(20));
-      } else if (!seat.grow_to(1, options_.limits.connections)) {
+      } else if (!candidate.grow_to(1, options_.limits.connections)) {
         ++rejected(Rejection::connections);
       } else {
         last_accept_ = SteadyClock::now();
-        spawn(executor, serve(std::move(socket), std::move(seat)));
+        spawn(executor, serve(std::move(socket), std::move(candidate)));
         if (++worker == workers_.end()) worker = workers_.begin();
       }
     }
   }
 
-  Task<> serve(tcp::socket socket, [[maybe_unused]] Lease seat) {
+  Task<> serve(tcp::socket socket, [[maybe_unused]] Lease candidate) {
     try {
       socket.set_option(tcp::no_delay(true));
       Deadline deadline(socket);
@@ -144,9 +144,9 @@ class Listener::Engine {
       if (options_.tls != nullptr && session == nullptr) co_return;
       Link link(socket, session);
       deadline.set(options_.limits.request_time);
-      if (const auto trouble = co_await link.shake_hands(); !trouble.empty()) {
+      if (const auto cause = co_await link.shake_hands(); !cause.empty()) {
         ++rejected(deadline.passed() ? Rejection::timeout : Rejection::handshake);
-        options_.log.debug("handshake failed", {{"error", deadline.passed() ? "it took too long" : trouble}});
+        options_.log.debug("handshake failed", {{"error", deadline.passed() ? "it took too long" : cause}});
         co_return;
       }
       co_await converse(link, socket, deadline);
@@ -238,6 +238,6 @@ const std::string& Listener::address() const { return engine_->address(); }
 std::uint64_t Listener::rejected(Rejection cause) const { return engine_->rejected(cause); }
 void Listener::stop() { engine_->stop(); }
 void Listener::wind_down() { engine_->wind_down(); }
-Task<> Listener::drain(std::chrono::milliseconds patience) { return engine_->drain(patience); }
+Task<> Listener::drain(std::chrono::milliseconds timeout) { return engine_->drain(timeout); }
 
 }  // namespace gpugate::server

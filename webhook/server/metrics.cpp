@@ -28,12 +28,12 @@ Outcome outcome_of(Endpoint endpoint, const admission::Decision& decision) {
 }
 
 /// Figures that are read at scrape time.
-class Readings {
+class Samples {
  public:
   using Labels = std::vector<prometheus::ClientMetric::Label>;
 
   /// Later samples belong to this metric, which is a counter if its name says so.
-  Readings& metric(const std::string& name, std::string help) {
+  Samples& metric(const std::string& name, std::string help) {
     families_.push_back(
         {"gpugate_" + name, std::move(help), name.ends_with("_total") ? MetricType::Counter : MetricType::Gauge, {}});
     return *this;
@@ -50,41 +50,41 @@ class Readings {
   std::vector<prometheus::MetricFamily> families_;
 };
 
-void read_quotas(const admission::World& world, Readings& readings) {
+void read_quotas(const admission::ClusterState& state, Samples& samples) {
   const auto for_each_limit = [&](const auto& figure) {
-    for (const auto& [name_space, tenant] : world.tenants) {
+    for (const auto& [name_space, tenant] : state.tenants) {
       for (const auto& quota : tenant.quotas) {
         for (const auto& limit : quota.limits) {
-          readings.sample(figure(tenant.book.used(quota, limit), limit.hard).value(),
-                          {{"namespace", name_space}, {"quota", quota.name}, {"key", limit.key}});
+          samples.sample(figure(tenant.pods.used(quota, limit), limit.hard).value(),
+                         {{"namespace", name_space}, {"quota", quota.name}, {"key", limit.key}});
         }
       }
     }
   };
-  readings.metric("quota_used", "What live pods hold under a quota key, in MiB, cores or devices");
+  samples.metric("quota_used", "What live pods hold under a quota key, in MiB, cores or devices");
   for_each_limit([](quota::Amount used, quota::Amount /*hard*/) { return used; });
-  readings.metric("quota_limit", "The limit of a quota key, in MiB, cores or devices");
+  samples.metric("quota_limit", "The limit of a quota key, in MiB, cores or devices");
   for_each_limit([](quota::Amount /*used*/, quota::Amount hard) { return hard; });
   std::size_t pods = 0;
-  for (const auto& entry : world.tenants) pods += entry.second.book.pods().size();
-  readings.metric("gpu_pods", "Live pods that hold a GPU").sample(pods);
+  for (const auto& entry : state.tenants) pods += entry.second.pods.pods().size();
+  samples.metric("gpu_pods", "Live pods that hold a GPU").sample(pods);
 }
 
-void read_live_cluster(const cluster::LiveCluster& live, Readings& readings) {
+void read_live_cluster(const cluster::LiveCluster& live, Samples& samples) {
   const auto& ledger = live.ledger_counts();
-  readings.metric("ledger_writes_total", "Ledger writes that succeeded").sample(ledger.writes);
-  readings.metric("ledger_written_bytes_total", "Bytes sent in ledger writes").sample(ledger.written_bytes);
-  readings.metric("ledger_conflicts_total", "Ledger writes that lost to another replica").sample(ledger.conflicts);
-  readings.metric("ledger_errors_total", "Failures to read or write a ledger").sample(ledger.errors);
-  readings.metric("ledger_lists_total", "Pod lists made because the watch could not be trusted").sample(ledger.lists);
-  readings.metric("ledger_reservations", "Reservations in all ledgers").sample(ledger.reservations);
-  readings.metric("watch_age_seconds", "Time since a watch last heard from the API server");
+  samples.metric("ledger_writes_total", "Ledger writes that succeeded").sample(ledger.writes);
+  samples.metric("ledger_written_bytes_total", "Bytes sent in ledger writes").sample(ledger.written_bytes);
+  samples.metric("ledger_conflicts_total", "Ledger writes that lost to another replica").sample(ledger.conflicts);
+  samples.metric("ledger_errors_total", "Failures to read or write a ledger").sample(ledger.errors);
+  samples.metric("ledger_lists_total", "Pod lists made because the watch could not be trusted").sample(ledger.lists);
+  samples.metric("ledger_reservations", "Reservations in all ledgers").sample(ledger.reservations);
+  samples.metric("watch_age_seconds", "Time since a watch last heard from the API server");
   for (const auto& watch : live.watches()) {
     const std::chrono::duration<double> age = SteadyClock::now() - watch.last_heard();
-    readings.sample(age.count(), {{"resource", watch.name()}});
+    samples.sample(age.count(), {{"resource", watch.name()}});
   }
-  readings.metric("watch_lists_total", "Complete lists of a resource");
-  for (const auto& watch : live.watches()) readings.sample(watch.lists(), {{"resource", watch.name()}});
+  samples.metric("watch_lists_total", "Complete lists of a resource");
+  for (const auto& watch : live.watches()) samples.sample(watch.lists(), {{"resource", watch.name()}});
 }
 
 }  // namespace
@@ -133,25 +133,25 @@ void Metrics::count(Endpoint endpoint, const admission::Decision& decision, Stea
 }
 
 std::string Metrics::render(const Sources& sources) const {
-  Readings readings;
-  readings.families() = reviews_->registry.Collect();
-  sources.view->read([&](const admission::World& world) { read_quotas(world, readings); });
-  if (sources.live != nullptr) read_live_cluster(*sources.live, readings);
-  const auto& counts = sources.view->counts();
-  readings.metric("unreadable_objects_total", "Objects that were skipped as unreadable").sample(counts.unreadable);
-  readings.metric("inventory_changes_total", "Changes to the nodes' cards, labels or taints")
+  Samples samples;
+  samples.families() = reviews_->registry.Collect();
+  sources.cache->read([&](const admission::ClusterState& state) { read_quotas(state, samples); });
+  if (sources.live != nullptr) read_live_cluster(*sources.live, samples);
+  const auto& counts = sources.cache->counts();
+  samples.metric("unreadable_objects_total", "Objects that were skipped as unreadable").sample(counts.unreadable);
+  samples.metric("inventory_changes_total", "Changes to the nodes' cards, labels or taints")
       .sample(counts.inventory_changes);
-  readings.metric("certificate_expiry_timestamp_seconds", "When the serving certificate expires");
-  if (sources.tls->has_certificate()) readings.sample(sources.tls->expiry().time_since_epoch().count());
-  readings.metric("certificate_errors_total", "Failures to load or renew a certificate").sample(sources.tls->errors());
-  readings.metric("requests_rejected_total", "Requests and connections turned away before any review was read");
+  samples.metric("certificate_expiry_timestamp_seconds", "When the serving certificate expires");
+  if (sources.tls->has_certificate()) samples.sample(sources.tls->expiry().time_since_epoch().count());
+  samples.metric("certificate_errors_total", "Failures to load or renew a certificate").sample(sources.tls->errors());
+  samples.metric("requests_rejected_total", "Requests and connections turned away before any review was read");
   for (std::size_t i = 0; i < rejection_names.size(); ++i) {
-    readings.sample(sources.listener->rejected(static_cast<Rejection>(i)),
-                    {{"cause", std::string(rejection_names.at(i))}});
+    samples.sample(sources.listener->rejected(static_cast<Rejection>(i)),
+                   {{"cause", std::string(rejection_names.at(i))}});
   }
-  readings.metric("ready", "Whether this replica is ready").sample(sources.ready ? 1 : 0);
-  readings.metric("build_info", "The version that is running").sample(1, {{"version", std::string(sources.version)}});
-  return prometheus::TextSerializer().Serialize(readings.families());
+  samples.metric("ready", "Whether this replica is ready").sample(sources.ready ? 1 : 0);
+  samples.metric("build_info", "The version that is running").sample(1, {{"version", std::string(sources.version)}});
+  return prometheus::TextSerializer().Serialize(samples.families());
 }
 
 }  // namespace gpugate::server

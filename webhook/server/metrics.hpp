@@ -12,7 +12,7 @@ enum class Endpoint : std::uint8_t { mutate, validate };
 class Metrics {
  public:
   struct Sources {
-    const cluster::View* view;
+    const cluster::Cache* cache;
     const cluster::LiveCluster* live;  // null for the embedded cluster
     const certs::ServingContext* tls;
     const Listener* listener;

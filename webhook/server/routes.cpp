@@ -40,8 +40,8 @@ SteadyClock::duration time_allowed(std::string_view query) {
 }  // namespace
 
 /// What outlasts the parsed review.
-struct WebhookRoutes::Hearing {
-  explicit Hearing(Endpoint asked) : endpoint(asked) {}
+struct WebhookRoutes::PendingReview {
+  explicit PendingReview(Endpoint asked) : endpoint(asked) {}
 
   Endpoint endpoint;
   SteadyClock::time_point started = SteadyClock::now();
@@ -55,27 +55,27 @@ struct WebhookRoutes::Hearing {
 WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
     : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)), filter_(admission::review_filter()) {}
 
-void WebhookRoutes::hear(std::string_view body, Hearing& hearing) const {
+void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
   // Enough for an ordinary pod's fields, with no allocation.
   std::array<unsigned char, std::size_t{24} << 10U> scratch;
   json::monotonic_resource arena(scratch.data(), scratch.size());
   const admission::Review review(body, filter_, &arena);
-  hearing.envelope = review.envelope();
-  auto& decision = hearing.decision;
+  pending.envelope = review.envelope();
+  auto& decision = pending.decision;
   try {
     const auto request = review.request();
-    hearing.kind = request.kind;
-    hearing.name_space = request.name_space;
-    cluster_->view().read([&](const admission::World& world) {
-      decision.mode = world.mode(request.name_space);
-      if (cluster_->ready() || world.settings->is_exempt(request.name_space)) {
-        decision = hearing.endpoint == Endpoint::mutate ? mutate(request, world) : validate(request, world);
+    pending.kind = request.kind;
+    pending.name_space = request.name_space;
+    cluster_->cache().read([&](const admission::ClusterState& state) {
+      decision.mode = state.mode(request.name_space);
+      if (cluster_->ready() || state.config->is_exempt(request.name_space)) {
+        decision = pending.endpoint == Endpoint::mutate ? mutate(request, state) : validate(request, state);
       } else {
         decision.refuse(Reason::unavailable,
                         admission::unavailable_message("this replica is still reading the cluster"));
       }
     });
-    if (decision.refusal || decision.claim) hearing.name = request.object["metadata"]["name"].scalar();
+    if (decision.refusal || decision.reservation) pending.name = request.object["metadata"]["name"].scalar();
   } catch (const FieldError& error) {
     decision.refuse(Reason::bad_request, std::string("bad AdmissionReview: ") + error.what());
   } catch (const std::exception& error) {
@@ -85,38 +85,39 @@ void WebhookRoutes::hear(std::string_view body, Hearing& hearing) const {
 
 Answer WebhookRoutes::respond(const HttpRequest& request) const {
   if (auto refusal = screen(request)) return std::move(*refusal);
-  auto hearing = std::make_unique<Hearing>(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate);
-  hear(request.body, *hearing);
-  auto& claim = hearing->decision.claim;
-  if (!claim) return conclude(*hearing);
-  const auto deadline = hearing->started + time_allowed(request.query);
-  auto verdict = cluster_->reserve(hearing->name_space, std::move(*claim), deadline);
-  return await_verdict(std::move(hearing), std::move(verdict));
+  auto pending = std::make_unique<PendingReview>(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate);
+  judge(request.body, *pending);
+  auto& reservation = pending->decision.reservation;
+  if (!reservation) return conclude(*pending);
+  const auto deadline = pending->started + time_allowed(request.query);
+  auto verdict = cluster_->reserve(pending->name_space, std::move(*reservation), deadline);
+  return await_verdict(std::move(pending), std::move(verdict));
 }
 
-Task<HttpResponse> WebhookRoutes::await_verdict(std::unique_ptr<Hearing> hearing, Task<quota::Verdict> verdict) const {
-  settle(hearing->decision, co_await std::move(verdict));
-  co_return conclude(*hearing);
+Task<HttpResponse> WebhookRoutes::await_verdict(std::unique_ptr<PendingReview> pending,
+                                                Task<quota::Verdict> verdict) const {
+  settle(pending->decision, co_await std::move(verdict));
+  co_return conclude(*pending);
 }
 
-HttpResponse WebhookRoutes::conclude(const Hearing& hearing) const {
-  const auto& decision = hearing.decision;
-  metrics_->count(hearing.endpoint, decision, SteadyClock::now() - hearing.started);
+HttpResponse WebhookRoutes::conclude(const PendingReview& pending) const {
+  const auto& decision = pending.decision;
+  metrics_->count(pending.endpoint, decision, SteadyClock::now() - pending.started);
   HttpResponse response;
   if (decision.refusal) {
     const auto& [reason, message] = *decision.refusal;
-    log_.info(decision.allowed() ? "would refuse" : "refused", {{"kind", hearing.kind},
-                                                                {"namespace", hearing.name_space},
-                                                                {"name", hearing.name},
+    log_.info(decision.allowed() ? "would refuse" : "refused", {{"kind", pending.kind},
+                                                                {"namespace", pending.name_space},
+                                                                {"name", pending.name},
                                                                 {"reason", name_of(reason)},
                                                                 {"message", first_line(message)}});
-    if (hearing.envelope.uid.empty()) {
+    if (pending.envelope.uid.empty()) {
       response.status = 400;
       response.body = message + "\n";
       return response;
     }
   }
-  response.body = hearing.envelope.answer(decision);
+  response.body = pending.envelope.answer(decision);
   response.content_type = "application/json";
   return response;
 }

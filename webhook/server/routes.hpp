@@ -13,10 +13,11 @@ class WebhookRoutes {
   [[nodiscard]] Answer respond(const HttpRequest& request) const;
 
  private:
-  struct Hearing;
-  void hear(std::string_view body, Hearing& hearing) const;
-  [[nodiscard]] Task<HttpResponse> await_verdict(std::unique_ptr<Hearing> hearing, Task<quota::Verdict> verdict) const;
-  [[nodiscard]] HttpResponse conclude(const Hearing& hearing) const;
+  struct PendingReview;
+  void judge(std::string_view body, PendingReview& pending) const;
+  [[nodiscard]] Task<HttpResponse> await_verdict(std::unique_ptr<PendingReview> pending,
+                                                 Task<quota::Verdict> verdict) const;
+  [[nodiscard]] HttpResponse conclude(const PendingReview& pending) const;
 
   cluster::Cluster* cluster_;
   Metrics* metrics_;

@@ -5,10 +5,10 @@
 namespace gpugate::devices {
 
 /// The cards that a pod's annotations let it use.
-class Selection {
+class CardSelector {
  public:
-  Selection() = default;
-  Selection(const StringMap& annotations, const SelectorKeys& keys);
+  CardSelector() = default;
+  CardSelector(const StringMap& annotations, const SelectorKeys& keys);
 
   [[nodiscard]] bool accepts(const Card& card) const { return !wishes_ || meets_wishes(card); }
   [[nodiscard]] bool accepts_id(const std::string& id) const;

@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "devices/card_selector.hpp"
 #include "devices/catalog.hpp"
 #include "devices/inventory.hpp"
 #include "devices/quantity.hpp"
-#include "devices/selection.hpp"
 
 namespace gpugate::devices {
 
@@ -13,7 +13,7 @@ namespace gpugate::devices {
 inline constexpr std::int64_t implausible_mib = 1'000'000;
 
 /// What one container wants of each of `count` cards.
-struct Ask {
+struct ContainerRequest {
   std::size_t container = 0;  // in Pod::containers
   std::string container_name;
   Role role = Role::app;
@@ -27,7 +27,7 @@ struct Ask {
 };
 
 /// What a pod wants, in one dialect.
-struct Demand {
+struct PodRequest {
   const Profile* profile = nullptr;
   /// The profile of the scheduler that places it. It differs for whole cards under a scheduler that shares them.
   const Profile* host = nullptr;
@@ -35,13 +35,13 @@ struct Demand {
   bool managed = true;
   /// Not managed, although there are nodes to run it: so it is a stock pod, and the profile's checks do not bind it.
   bool stock = false;
-  std::vector<Ask> asks;  // in the containers' order
-  Selection selection;
+  std::vector<ContainerRequest> containers;  // in the containers' order
+  CardSelector selector;
   NodeConstraints nodes;
 };
 
 /// What the pod's surroundings say about it.
-struct Setting {
+struct RequestContext {
   const Catalog* catalog;
   const Inventory* inventory;
   bool routable;  // gpugate may choose its scheduler
@@ -52,14 +52,14 @@ enum class Stage : std::uint8_t {
   final,  // as a scheduler will read it: no edit is still to come
 };
 
-struct Reading {
+struct ParsedRequests {
   /// Empty for a pod that wants no GPU. Only an invalid pod has several, and an invalid pod asks for whole cards.
-  std::vector<Demand> demands;
-  std::optional<std::string> fault;
+  std::vector<PodRequest> requests;
+  std::optional<std::string> error;
   Edits edits;
   std::vector<std::string> warnings;
 };
 
-Reading read_demand(const Pod& pod, const Setting& setting, Stage stage);
+ParsedRequests read_requests(const Pod& pod, const RequestContext& context, Stage stage);
 
 }  // namespace gpugate::devices

@@ -50,7 +50,7 @@ using Clock = std::function<Now()>;
 Now system_now();
 
 /// The cluster as far as we know it. One thread changes it, and any may read it.
-class View {
+class Cache {
  public:
   struct Options {
     Log log{};
@@ -59,16 +59,16 @@ class View {
     quota::Duration linger{};
   };
 
-  View(const admission::Settings& settings, Options options);
+  Cache(const admission::Config& config, Options options);
 
   /// Holds a lock while `reader` runs.
   template <class Reader>
   auto read(Reader reader) const {
     const std::shared_lock lock(mutex_);
-    return reader(world_);
+    return reader(state_);
   }
   /// These need no lock on the thread that changes the view.
-  [[nodiscard]] const admission::World& world() const { return world_; }
+  [[nodiscard]] const admission::ClusterState& state() const { return state_; }
   [[nodiscard]] const PodTracker& pods() const { return pods_; }
   [[nodiscard]] const std::map<std::string, std::string>& unreadable_nodes() const { return unreadable_nodes_; }
   [[nodiscard]] Now now() const { return options_.clock(); }
@@ -77,7 +77,7 @@ class View {
   void put(Kind kind, const Field& object);
   /// The same for an object from the API server, which is logged and skipped whatever is wrong with it.
   void put_or_skip(Kind kind, const Field& object);
-  void put_pod(const devices::Pod& pod, std::optional<devices::Seating> seating = std::nullopt);
+  void put_pod(const devices::Pod& pod, std::optional<devices::Allocation> allocation = std::nullopt);
   void erase(Kind kind, const Field& object);
 
   /// Whatever is not put again between these two is erased.
@@ -88,7 +88,7 @@ class View {
   void catch_up();
 
   /// The embedded cluster's ledger. No API server follows, so an admitted pod exists at once. For any thread.
-  quota::Verdict admit(const std::string& name_space, const quota::Claim& claim);
+  quota::Verdict admit(const std::string& name_space, const quota::ReservationRequest& reservation);
 
   struct Counts {
     std::atomic<std::uint64_t> unreadable = 0;
@@ -106,7 +106,7 @@ class View {
 
   Options options_;
   mutable std::shared_mutex mutex_;
-  admission::World world_;
+  admission::ClusterState state_;
   PodTracker pods_;
   std::map<std::string, quota::Time> lingering_;
   std::map<std::string, std::string> unreadable_nodes_;

@@ -7,15 +7,15 @@ TEST_CASE("a roster gives back the identities that it was given") {
   Shape shape{{{}, {}}};
   shape.cards[0].index = 10;
   shape.cards[1].index = 2;
-  const std::vector<Roster::List> lists{
+  const std::vector<CardIds::List> lists{
       {{"node-10"}, {"node-2"}}, {{"other-10"}, {"other-2"}}, {{"node-10"}, {"node-2", false}},
       {{"node-2"}, {"node-10"}}, {{"GPU-ab10"}, {"GPU-cd2"}}, {{""}, {"2"}},
       {{"10"}, {"2"}},
   };
   for (const auto& list : lists) {
     INFO(list[0].id << ", " << list[1].id);
-    CHECK(*Roster(list, shape).list(shape) == list);
-    for (const auto& other : lists) CHECK((Roster(list, shape) == Roster(other, shape)) == (list == other));
+    CHECK(*CardIds(list, shape).list(shape) == list);
+    for (const auto& other : lists) CHECK((CardIds(list, shape) == CardIds(other, shape)) == (list == other));
   }
 }
 

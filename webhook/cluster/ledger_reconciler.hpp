@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kube/watch.hpp"
+#include "webhook/cluster/cache.hpp"
 #include "webhook/cluster/ledger_format.hpp"
-#include "webhook/cluster/view.hpp"
 
 namespace gpugate::cluster {
 
@@ -16,10 +16,10 @@ struct LedgerCounts {
 };
 
 /// What all desks share.
-struct LedgerOffice {
+struct LedgerContext {
   Executor executor;
   kube::Client* client;
-  const View* view;
+  const Cache* cache;
   const kube::Watch* pod_watch;
   std::string own_namespace;
   Log log;
@@ -28,12 +28,12 @@ struct LedgerOffice {
 
 /// One namespace's ledger, as this replica serves it: the I/O around the rules in quota/ledger.hpp.
 /// It has one write in flight at a time, which carries every claim that queued meanwhile.
-class LedgerDesk {
+class LedgerReconciler {
  public:
-  LedgerDesk(const LedgerOffice& office, std::string name_space);
+  LedgerReconciler(const LedgerContext& context, std::string name_space);
 
   /// An admitted claim is answered only once its reservation is stored.
-  Task<quota::Verdict> reserve(quota::Claim claim, SteadyClock::time_point deadline);
+  Task<quota::Verdict> reserve(quota::ReservationRequest reservation, SteadyClock::time_point deadline);
 
   /// News from the watch. It only saves reads: a stale copy loses the compare-and-swap.
   void changed(StoredLedger stored);
@@ -46,8 +46,9 @@ class LedgerDesk {
 
  private:
   struct Ticket {
-    Ticket(quota::Claim wanted, const Executor& executor) : claim(std::move(wanted)), answered(executor) {}
-    quota::Claim claim;
+    Ticket(quota::ReservationRequest wanted, const Executor& executor)
+        : reservation(std::move(wanted)), answered(executor) {}
+    quota::ReservationRequest reservation;
     std::optional<quota::Verdict> verdict;
     Signal answered;
   };
@@ -60,29 +61,30 @@ class LedgerDesk {
   Task<> fetch();
   Task<> let_watch_catch_up();
   Task<> give_way(SteadyClock::duration write_time, bool has_rival);
-  [[nodiscard]] bool needs_fresh_list(const StoredLedger& stored, const std::vector<quota::Claim>& claims) const;
-  Task<quota::Book> list_pods(StoredLedger& stored);
-  Task<> look_up(std::vector<quota::Holder> reservations);
+  [[nodiscard]] bool needs_fresh_list(const StoredLedger& stored,
+                                      const std::vector<quota::ReservationRequest>& requests) const;
+  Task<quota::UsageIndex> list_pods(StoredLedger& stored);
+  Task<> look_up(std::vector<quota::Consumer> reservations);
   /// Returns false on a conflict.
   Task<bool> store(const quota::Ledger& ledger, std::uint64_t version);
   Task<> remove(std::uint64_t version);
   void answer(const std::shared_ptr<Ticket>& ticket, quota::Verdict verdict);
-  void give_up(const std::string& trouble);
+  void give_up(const std::string& cause);
 
-  [[nodiscard]] const admission::Tenant& tenant() const { return office_->view->world().tenant(name_space_); }
+  [[nodiscard]] const admission::NamespaceState& tenant() const { return context_->cache->state().tenant(name_space_); }
   [[nodiscard]] std::string collection_path() const;
   [[nodiscard]] std::string path() const;
 
-  const LedgerOffice* office_;
+  const LedgerContext* context_;
   std::string name_space_;
   std::optional<StoredLedger> stored_;  // empty: it must be read
   std::uint64_t own_version_ = 0;       // from this replica's last write
   Signal news_;
-  quota::Sightings sightings_;
+  quota::ReservationTracker tracker_;
   Tickets queue_;
   bool working_ = false;
   std::size_t callers_ = 0;
-  std::string trouble_;
+  std::string last_error_;
   SteadyClock::time_point rest_until_;
   SteadyClock::time_point watch_is_late_until_;
 };

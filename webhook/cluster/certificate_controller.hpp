@@ -23,10 +23,10 @@ struct CertificateOptions {
 certs::Keyring decode_keyring(const Field& secret);
 
 /// Self-managed certificates: one Secret that the replicas agree on, and the caBundle that makes it trusted.
-class CertificateKeeper {
+class CertificateController {
  public:
-  CertificateKeeper(const Executor& executor, kube::Client& client, CertificateOptions options,
-                    certs::ServingContext& context, Log log);
+  CertificateController(const Executor& executor, kube::Client& client, CertificateOptions options,
+                        certs::ServingContext& context, Log log);
 
   Task<> run();
 

@@ -1,4 +1,4 @@
-#include "webhook/cluster/view.hpp"
+#include "webhook/cluster/cache.hpp"
 
 #include <fmt/format.h>
 
@@ -40,35 +40,35 @@ Now system_now() {
   return {std::chrono::steady_clock::now(), std::chrono::system_clock::to_time_t(std::chrono::system_clock::now())};
 }
 
-View::View(const admission::Settings& settings, Options options)
-    : options_(std::move(options)), world_{&settings}, pods_(world_) {
-  for (std::size_t i = 0; i < settings.pools.size(); ++i) {
+Cache::Cache(const admission::Config& config, Options options)
+    : options_(std::move(options)), state_{&config}, pods_(state_) {
+  for (std::size_t i = 0; i < config.pools.size(); ++i) {
     // No node can have such a name.
-    world_.inventory.put(pool_node(settings.pools[i], fmt::format("pools[{}]", i), settings.catalog));
+    state_.inventory.put(pool_node(config.pools[i], fmt::format("pools[{}]", i), config.catalog));
   }
 }
 
-void View::put(Kind kind, const Field& object) {
+void Cache::put(Kind kind, const Field& object) {
   const auto metadata = object["metadata"];
   if (auto* unconfirmed = lookup(unconfirmed_, kind)) unconfirmed->erase(key_of(kind, object));
   if (kind == Kind::pod) {
-    put_pod(admission::read_pod(object, world_.settings->catalog));
+    put_pod(admission::read_pod(object, state_.config->catalog));
   } else if (kind == Kind::node) {
     put_node(object);
   } else if (kind == Kind::quota) {
     put_quota(object);
   } else if (kind == Kind::name_space) {
     const std::scoped_lock lock(mutex_);
-    auto& tenant = world_.tenants[metadata["name"].scalar()];
+    auto& tenant = state_.tenants[metadata["name"].scalar()];
     tenant.labels = metadata["labels"].string_map();
     tenant.annotations = metadata["annotations"].string_map();
   } else {
     const std::scoped_lock lock(mutex_);
-    world_.queues[{queue_kind(kind), metadata["name"].scalar()}] = admission::read_queue(object, queue_kind(kind));
+    state_.queues[{queue_kind(kind), metadata["name"].scalar()}] = admission::read_queue(object, queue_kind(kind));
   }
 }
 
-void View::put_or_skip(Kind kind, const Field& object) {
+void Cache::put_or_skip(Kind kind, const Field& object) {
   try {
     put(kind, object);
   } catch (const FieldError& error) {
@@ -78,15 +78,15 @@ void View::put_or_skip(Kind kind, const Field& object) {
   }
 }
 
-void View::put_pod(const devices::Pod& pod, std::optional<devices::Seating> seating) {
+void Cache::put_pod(const devices::Pod& pod, std::optional<devices::Allocation> allocation) {
   const std::scoped_lock lock(mutex_);
-  pods_.put(pod, now().unix_time, std::move(seating));
+  pods_.put(pod, now().unix_time, std::move(allocation));
 }
 
-void View::put_quota(const Field& object) {
-  auto fresh = admission::read_quota(object, *world_.settings);
+void Cache::put_quota(const Field& object) {
+  auto fresh = admission::read_quota(object, *state_.config);
   const std::scoped_lock lock(mutex_);
-  auto& quotas = world_.tenants[object["metadata"]["namespace"].scalar()].quotas;
+  auto& quotas = state_.tenants[object["metadata"]["namespace"].scalar()].quotas;
   const auto place = std::ranges::lower_bound(quotas, fresh.name, {}, &quota::Quota::name);
   if (place != quotas.end() && place->name == fresh.name) {
     *place = std::move(fresh);
@@ -95,12 +95,12 @@ void View::put_quota(const Field& object) {
   }
 }
 
-void View::put_node(const Field& object) {
+void Cache::put_node(const Field& object) {
   auto facts = admission::read_node(object);
   devices::Node node;
   node.name = facts.name;
   try {
-    node = read_cards(std::move(facts), world_.settings->catalog);
+    node = read_cards(std::move(facts), state_.config->catalog);
     unreadable_nodes_.erase(node.name);
   } catch (const std::runtime_error& error) {
     // Said once, not at every heartbeat.
@@ -112,9 +112,9 @@ void View::put_node(const Field& object) {
   store_node(std::move(node));
 }
 
-void View::store_node(devices::Node node) {
-  const auto* old = world_.inventory.find(node.name);
-  if (node.stocks.empty() && old != nullptr && options_.linger > quota::Duration::zero()) {
+void Cache::store_node(devices::Node node) {
+  const auto* old = state_.inventory.find(node.name);
+  if (node.offers.empty() && old != nullptr && options_.linger > quota::Duration::zero()) {
     lingering_.try_emplace(node.name, now().steady + options_.linger);
     node = *old;
     node.presence = Presence::lingering;
@@ -122,32 +122,32 @@ void View::store_node(devices::Node node) {
     lingering_.erase(node.name);
   }
   const std::scoped_lock lock(mutex_);
-  note_inventory(world_.inventory.put(std::move(node)));
+  note_inventory(state_.inventory.put(std::move(node)));
 }
 
-void View::note_inventory(bool changed) {
+void Cache::note_inventory(bool changed) {
   if (!changed) return;
   prices_are_stale_ = true;
   ++counts_.inventory_changes;
 }
 
-void View::erase(Kind kind, const Field& object) { erase_key(kind, key_of(kind, object)); }
+void Cache::erase(Kind kind, const Field& object) { erase_key(kind, key_of(kind, object)); }
 
-void View::erase_key(Kind kind, const std::string& key) {
+void Cache::erase_key(Kind kind, const std::string& key) {
   const std::scoped_lock lock(mutex_);
   if (kind == Kind::node) {
-    note_inventory(world_.inventory.erase(key));
+    note_inventory(state_.inventory.erase(key));
     lingering_.erase(key);
     unreadable_nodes_.erase(key);
     return;
   }
   if (info(kind).optional) {
-    world_.queues.erase({queue_kind(kind), key});
+    state_.queues.erase({queue_kind(kind), key});
     return;
   }
   const auto slash = key.find('/');
-  const auto found = world_.tenants.find(key.substr(0, slash));
-  if (found == world_.tenants.end()) return;
+  const auto found = state_.tenants.find(key.substr(0, slash));
+  if (found == state_.tenants.end()) return;
   auto& tenant = found->second;
   if (kind == Kind::pod) {
     pods_.erase(key);
@@ -156,22 +156,22 @@ void View::erase_key(Kind kind, const std::string& key) {
   } else {
     tenant.labels = tenant.annotations = {};
   }
-  if (tenant.labels.empty() && tenant.quotas.empty() && tenant.book.pods().empty()) world_.tenants.erase(found);
+  if (tenant.labels.empty() && tenant.quotas.empty() && tenant.pods.pods().empty()) state_.tenants.erase(found);
 }
 
-std::vector<std::string> View::keys(Kind kind) const {
+std::vector<std::string> Cache::keys(Kind kind) const {
   if (kind == Kind::pod) return pods_.keys();
   std::vector<std::string> keys;
   if (kind == Kind::node) {
-    for (const auto& [name, node] : world_.inventory.nodes()) {
+    for (const auto& [name, node] : state_.inventory.nodes()) {
       if (node.presence != Presence::pool) keys.push_back(name);
     }
   } else if (info(kind).optional) {
-    for (const auto& [id, queue] : world_.queues) {
+    for (const auto& [id, queue] : state_.queues) {
       if (id.first == queue_kind(kind)) keys.push_back(id.second);
     }
   } else {
-    for (const auto& [name, tenant] : world_.tenants) {
+    for (const auto& [name, tenant] : state_.tenants) {
       if (kind == Kind::name_space) keys.push_back(name);
       if (kind != Kind::quota) continue;
       for (const auto& quota : tenant.quotas) keys.push_back(name + "/" + quota.name);
@@ -180,36 +180,36 @@ std::vector<std::string> View::keys(Kind kind) const {
   return keys;
 }
 
-void View::begin_list(Kind kind) {
+void Cache::begin_list(Kind kind) {
   auto known = keys(kind);
   unconfirmed_[kind] = {std::make_move_iterator(known.begin()), std::make_move_iterator(known.end())};
 }
 
-void View::end_list(Kind kind) {
+void Cache::end_list(Kind kind) {
   for (const auto& key : unconfirmed_[kind]) erase_key(kind, key);
   unconfirmed_.erase(kind);
 }
 
-void View::catch_up() {
+void Cache::catch_up() {
   const auto time = now();
   const std::scoped_lock lock(mutex_);
   std::erase_if(lingering_, [&](const auto& entry) {
     if (entry.second > time.steady) return false;
-    note_inventory(world_.inventory.erase(entry.first));
+    note_inventory(state_.inventory.erase(entry.first));
     return true;
   });
   if (std::exchange(prices_are_stale_, false)) pods_.reprice();
   pods_.release_terminated(time.unix_time);
 }
 
-quota::Verdict View::admit(const std::string& name_space, const quota::Claim& claim) {
+quota::Verdict Cache::admit(const std::string& name_space, const quota::ReservationRequest& reservation) {
   const std::scoped_lock lock(mutex_);
-  const auto& tenant = world_.tenant(name_space);
-  auto verdict = weigh(claim, tenant.quotas, tenant.book);
-  const auto* same_name = tenant.book.find(claim.holder.name);
-  const bool adds = !claim.dry_run && (same_name == nullptr || same_name->holder != claim.holder);
-  if (adds && (claim.forced || verdict.kind == quota::Verdict::Kind::admitted)) {
-    world_.tenants[name_space].book.put({claim.holder});
+  const auto& tenant = state_.tenant(name_space);
+  auto verdict = weigh(reservation, tenant.quotas, tenant.pods);
+  const auto* same_name = tenant.pods.find(reservation.consumer.name);
+  const bool adds = !reservation.dry_run && (same_name == nullptr || same_name->consumer != reservation.consumer);
+  if (adds && (reservation.forced || verdict.kind == quota::Verdict::Kind::admitted)) {
+    state_.tenants[name_space].pods.put({reservation.consumer});
   }
   return verdict;
 }

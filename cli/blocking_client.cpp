@@ -1,11 +1,11 @@
-#include "cli/session.hpp"
+#include "cli/blocking_client.hpp"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 
 namespace gpugate::cli {
 
-struct Session::Loop {
+struct BlockingClient::Loop {
   explicit Loop(kube::Access access) : client(io.get_executor(), std::move(access)) {}
 
   template <class Result>
@@ -24,17 +24,17 @@ struct Session::Loop {
   kube::Client client;
 };
 
-Session::Session(kube::Access access) : loop_(std::make_unique<Loop>(std::move(access))) {}
-Session::~Session() = default;
+BlockingClient::BlockingClient(kube::Access access) : loop_(std::make_unique<Loop>(std::move(access))) {}
+BlockingClient::~BlockingClient() = default;
 
-kube::Response Session::send(const kube::Request& request) { return loop_->run(loop_->client.send(request)); }
+kube::Response BlockingClient::send(const kube::Request& request) { return loop_->run(loop_->client.send(request)); }
 
-json::value Session::get(const std::string& path) {
+json::value BlockingClient::get(const std::string& path) {
   const auto response = send({"GET", path});
   return response.status == 404 ? json::value() : parse_response(response);
 }
 
-void Session::list(const kube::Collection& collection, const kube::ObjectHandler& visit) {
+void BlockingClient::list(const kube::Collection& collection, const kube::ObjectHandler& visit) {
   loop_->run(kube::list(loop_->client, collection, visit));
 }
 

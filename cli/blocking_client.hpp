@@ -5,14 +5,14 @@
 namespace gpugate::cli {
 
 /// An API client for commands that do one thing at a time.
-class Session {
+class BlockingClient {
  public:
-  explicit Session(kube::Access access);
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  Session(Session&&) = delete;
-  Session& operator=(Session&&) = delete;
-  ~Session();
+  explicit BlockingClient(kube::Access access);
+  BlockingClient(const BlockingClient&) = delete;
+  BlockingClient& operator=(const BlockingClient&) = delete;
+  BlockingClient(BlockingClient&&) = delete;
+  BlockingClient& operator=(BlockingClient&&) = delete;
+  ~BlockingClient();
 
   kube::Response send(const kube::Request& request);
   /// Null if it does not exist. Both throw kube::ApiError.

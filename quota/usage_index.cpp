@@ -1,32 +1,32 @@
-#include "quota/book.hpp"
+#include "quota/usage_index.hpp"
 
 namespace gpugate::quota {
 
-void Book::put(LivePod pod) {
-  auto& place = pods_[pod.holder.name];
-  count(place.holder, false);
+void UsageIndex::put(LivePod pod) {
+  auto& place = pods_[pod.consumer.name];
+  count(place.consumer, false);
   place = std::move(pod);
-  count(place.holder, true);
+  count(place.consumer, true);
 }
 
-void Book::erase(std::string_view name) {
+void UsageIndex::erase(std::string_view name) {
   const auto found = pods_.find(name);
   if (found == pods_.end()) return;
-  count(found->second.holder, false);
+  count(found->second.consumer, false);
   pods_.erase(found);
 }
 
-void Book::count(const Holder& holder, bool adding) {
-  for (const auto& line : holder.bill) {
+void UsageIndex::count(const Consumer& consumer, bool adding) {
+  for (const auto& line : consumer.usage) {
     auto total = std::ranges::find_if(
-        totals_, [&](const Total& t) { return t.family == line.family && t.scope == holder.scope; });
-    if (total == totals_.end()) total = totals_.insert(total, {holder.scope, line.family, {}});
+        totals_, [&](const Total& t) { return t.family == line.family && t.scope == consumer.scope; });
+    if (total == totals_.end()) total = totals_.insert(total, {consumer.scope, line.family, {}});
     total->charge = adding ? total->charge + line.charge : total->charge - line.charge;
     if (total->charge == Charge{}) totals_.erase(total);
   }
 }
 
-Amount Book::used(const Quota& quota, const Limit& limit) const {
+Amount UsageIndex::used(const Quota& quota, const Limit& limit) const {
   Amount sum;
   for (const auto& total : totals_) {
     if ((limit.family.empty() || limit.family == total.family) && quota.covers(total.scope))
@@ -35,13 +35,13 @@ Amount Book::used(const Quota& quota, const Limit& limit) const {
   return sum;
 }
 
-std::uint64_t Book::newest_version() const {
+std::uint64_t UsageIndex::newest_version() const {
   std::uint64_t newest = 0;
   for (const auto& entry : pods_) newest = std::max(newest, entry.second.version);
   return newest;
 }
 
-void Departures::add(const std::string& uid) {
+void EndedPods::add(const std::string& uid) {
   constexpr std::size_t remembered = 4096;
   if (!uids_.insert(uid).second) return;
   order_.push_back(uid);

@@ -8,26 +8,26 @@
 namespace gpugate::quota {
 
 /// A pod as quotas see it, whether it exists or is only reserved.
-struct Holder {
+struct Consumer {
   std::string uid;
   std::string name;
   std::string owner;
   ScopeFacts scope;
-  Bill bill;
+  Usage usage;
 
   [[nodiscard]] Amount against(const Quota& quota, const Limit& limit) const {
-    return quota.covers(scope) ? limit.of(bill) : Amount();
+    return quota.covers(scope) ? limit.of(usage) : Amount();
   }
-  bool operator==(const Holder&) const = default;
+  bool operator==(const Consumer&) const = default;
 };
 
 struct LivePod {
-  Holder holder;
+  Consumer consumer;
   std::uint64_t version = 0;
 };
 
 /// One namespace's live GPU pods, with running totals so that no check walks them.
-class Book {
+class UsageIndex {
  public:
   void put(LivePod pod);
   void erase(std::string_view name);
@@ -45,14 +45,14 @@ class Book {
     Charge charge;
   };
 
-  void count(const Holder& holder, bool adding);
+  void count(const Consumer& consumer, bool adding);
 
   ByName<LivePod> pods_;
   std::vector<Total> totals_;
 };
 
 /// The pods last seen to end. One that is forgotten only has its reservation expire the slow way.
-class Departures {
+class EndedPods {
  public:
   void add(const std::string& uid);
   [[nodiscard]] bool contains(const std::string& uid) const { return uids_.contains(uid); }

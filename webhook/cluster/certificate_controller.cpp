@@ -1,4 +1,4 @@
-#include "webhook/cluster/certificate_keeper.hpp"
+#include "webhook/cluster/certificate_controller.hpp"
 
 #include <fmt/format.h>
 
@@ -43,8 +43,8 @@ certs::Keyring decode_keyring(const Field& secret) {
   return {{decoded(data["ca.crt"]), decoded(data["ca.key"])}, {decoded(data["tls.crt"]), decoded(data["tls.key"])}};
 }
 
-CertificateKeeper::CertificateKeeper(const Executor& executor, kube::Client& client, CertificateOptions options,
-                                     certs::ServingContext& context, Log log)
+CertificateController::CertificateController(const Executor& executor, kube::Client& client, CertificateOptions options,
+                                             certs::ServingContext& context, Log log)
     : executor_(executor),
       client_(&client),
       options_(std::move(options)),
@@ -63,11 +63,11 @@ CertificateKeeper::CertificateKeeper(const Executor& executor, kube::Client& cli
   for (const auto collection : webhook_collections) watch(std::string(collection), options_.webhook_name);
 }
 
-std::string CertificateKeeper::secrets_path() const {
+std::string CertificateController::secrets_path() const {
   return fmt::format("/api/v1/namespaces/{}/secrets", kube::url_encode(options_.own_namespace));
 }
 
-Task<> CertificateKeeper::run() {
+Task<> CertificateController::run() {
   for (auto& watch : watches_) spawn(executor_, watch.run(*client_, log_));
   for (;;) {
     SteadyClock::duration rest = options_.policy.interval();
@@ -89,7 +89,7 @@ Task<> CertificateKeeper::run() {
   }
 }
 
-Task<> CertificateKeeper::reconcile() {
+Task<> CertificateController::reconcile() {
   // Read before the Secret and written with their versions, so an older bundle can never replace a newer one.
   std::vector<json::value> configurations;
   std::vector<std::string> paths;
@@ -108,7 +108,7 @@ Task<> CertificateKeeper::reconcile() {
   context_->serve(last_known_.serving);
 }
 
-Task<certs::Keyring> CertificateKeeper::agree_on_keyring(const std::vector<json::value>& configurations) {
+Task<certs::Keyring> CertificateController::agree_on_keyring(const std::vector<json::value>& configurations) {
   const auto path = secrets_path() + "/" + kube::url_encode(options_.secret_name);
   const auto response = co_await client_->get(path);
   const bool exists = response.status != 404;
@@ -128,7 +128,7 @@ Task<certs::Keyring> CertificateKeeper::agree_on_keyring(const std::vector<json:
   co_return keyring;
 }
 
-bool CertificateKeeper::has_settled(const certs::Keyring& keyring, const std::vector<json::value>& configurations) {
+bool CertificateController::has_settled(const certs::Keyring& keyring, const std::vector<json::value>& configurations) {
   const auto authorities = certs::Certificate::read_all(keyring.authority.certificate);
   auto newest = authorities.empty() ? "" : authorities.front().pem();
   for (const auto& configuration : configurations) {
@@ -140,7 +140,7 @@ bool CertificateKeeper::has_settled(const certs::Keyring& keyring, const std::ve
   return !newest.empty() && SteadyClock::now() - published_since_ >= options_.policy.settling_time();
 }
 
-Task<> CertificateKeeper::publish(std::string path, const json::value& configuration, std::string bundle) {
+Task<> CertificateController::publish(std::string path, const json::value& configuration, std::string bundle) {
   json::array patch;
   const auto set = [&patch](const std::string& pointer, std::string_view value) {
     patch.push_back(json::object{{"op", "add"}, {"path", pointer}, {"value", value}});

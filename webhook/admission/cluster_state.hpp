@@ -2,16 +2,16 @@
 
 #include "devices/occupancy.hpp"
 #include "quota/queue.hpp"
-#include "webhook/admission/settings.hpp"
+#include "webhook/admission/config.hpp"
 
 namespace gpugate::admission {
 
 /// One namespace.
-struct Tenant {
+struct NamespaceState {
   StringMap labels;
   StringMap annotations;
   std::vector<quota::Quota> quotas;  // by name
-  quota::Book book;
+  quota::UsageIndex pods;
 
   [[nodiscard]] bool has_gpu_limit() const {
     return std::ranges::any_of(quotas, [](const quota::Quota& quota) { return !quota.limits.empty(); });
@@ -19,15 +19,15 @@ struct Tenant {
 };
 
 /// All that the pipeline knows of the cluster.
-struct World {
-  const Settings* settings;
+struct ClusterState {
+  const Config* config;
   devices::Inventory inventory{};
   devices::Occupancy occupancy{};
   quota::Queues queues{};
-  ByName<Tenant> tenants{};
-  Tenant unknown_tenant{};
+  ByName<NamespaceState> tenants{};
+  NamespaceState unknown_tenant{};
 
-  [[nodiscard]] const Tenant& tenant(std::string_view name_space) const {
+  [[nodiscard]] const NamespaceState& tenant(std::string_view name_space) const {
     const auto* found = lookup(tenants, name_space);
     return found != nullptr ? *found : unknown_tenant;
   }
@@ -35,7 +35,7 @@ struct World {
   [[nodiscard]] Mode mode(std::string_view name_space) const {
     const auto label = tenant(name_space).labels.value("gpugate.io/mode");
     if (label == "warn") return Mode::warn;
-    return label == "enforce" ? Mode::enforce : settings->mode;
+    return label == "enforce" ? Mode::enforce : config->mode;
   }
 
   [[nodiscard]] bool opts_out_of_routing(const devices::Pod& pod) const {
@@ -43,9 +43,9 @@ struct World {
     return pod.labels.value(label) == "ignore" || tenant(pod.name_space).labels.value(label) == "ignore";
   }
 
-  [[nodiscard]] devices::Setting setting_of(const devices::Pod& pod) const {
+  [[nodiscard]] devices::RequestContext context_of(const devices::Pod& pod) const {
     const bool undecided = pod.scheduler.empty() || pod.scheduler == "default-scheduler";
-    return {&settings->catalog, &inventory, undecided && !opts_out_of_routing(pod)};
+    return {&config->catalog, &inventory, undecided && !opts_out_of_routing(pod)};
   }
 };
 

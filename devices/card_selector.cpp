@@ -1,4 +1,4 @@
-#include "devices/selection.hpp"
+#include "devices/card_selector.hpp"
 
 #include <set>
 
@@ -27,7 +27,7 @@ bool names_model(const std::set<std::string>& parts, const std::string& model) {
 
 }  // namespace
 
-struct Selection::Wishes {
+struct CardSelector::Wishes {
   using List = std::optional<std::set<std::string>>;  // empty: the annotation sets no limit
 
   List types, no_types, uuids, no_uuids;
@@ -42,7 +42,7 @@ struct Selection::Wishes {
   }
 };
 
-Selection::Selection(const StringMap& annotations, const SelectorKeys& keys) {
+CardSelector::CardSelector(const StringMap& annotations, const SelectorKeys& keys) {
   if (annotations.empty()) return;
   if (const auto* text = annotations.find(keys.numa_bind)) numa_bind_ = parse_go_bool(*text).value_or(false);
   Wishes wishes{read_list(annotations, keys.use_type, keys.literal),
@@ -56,23 +56,23 @@ Selection::Selection(const StringMap& annotations, const SelectorKeys& keys) {
   }
 }
 
-bool Selection::meets_wishes(const Card& card) const {
+bool CardSelector::meets_wishes(const Card& card) const {
   if (!wishes_->accepts_model(card.model)) return false;
   const auto& mode = wishes_->mode;
   if (!mode || card.mode.empty()) return true;
   return wishes_->exact_mode ? *mode == card.mode : mode->find(card.mode) != std::string::npos;
 }
 
-bool Selection::accepts_id(const std::string& id) const {
+bool CardSelector::accepts_id(const std::string& id) const {
   if (!wishes_) return true;
   const auto& wanted = wishes_->uuids;
   const auto& unwanted = wishes_->no_uuids;
   return (!wanted || wanted->contains(id)) && !(unwanted && unwanted->contains(id));
 }
 
-bool Selection::lists_ids() const { return wishes_ && wishes_->uuids; }
+bool CardSelector::lists_ids() const { return wishes_ && wishes_->uuids; }
 
-std::vector<std::string> Selection::named_ids() const {
+std::vector<std::string> CardSelector::named_ids() const {
   std::vector<std::string> ids;
   if (!wishes_) return ids;
   for (const auto* list : {&wishes_->uuids, &wishes_->no_uuids}) {

@@ -1,4 +1,4 @@
-#include "webhook/cluster/ledger_desk.hpp"
+#include "webhook/cluster/ledger_reconciler.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 using State = StoredLedger::State;
 
-constexpr seconds request_patience(5);
+constexpr seconds request_timeout(5);
 constexpr milliseconds after_conflict(8);
 constexpr milliseconds after_error(250);
 constexpr milliseconds while_owners_wait(10);
@@ -24,20 +24,22 @@ bool lost_the_race(const kube::Response& response) { return response.status == 4
 
 }  // namespace
 
-LedgerDesk::LedgerDesk(const LedgerOffice& office, std::string name_space)
-    : office_(&office),
+LedgerReconciler::LedgerReconciler(const LedgerContext& context, std::string name_space)
+    : context_(&context),
       name_space_(std::move(name_space)),
-      news_(office.executor),
-      sightings_(office.view->world().settings->ledger) {}
+      news_(context.executor),
+      tracker_(context.cache->state().config->ledger) {}
 
-std::string LedgerDesk::collection_path() const {
-  return fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(office_->own_namespace));
+std::string LedgerReconciler::collection_path() const {
+  return fmt::format("/api/v1/namespaces/{}/configmaps", kube::url_encode(context_->own_namespace));
 }
 
-std::string LedgerDesk::path() const { return collection_path() + "/" + kube::url_encode(ledger_name(name_space_)); }
+std::string LedgerReconciler::path() const {
+  return collection_path() + "/" + kube::url_encode(ledger_name(name_space_));
+}
 
-Task<Verdict> LedgerDesk::reserve(quota::Claim claim, SteadyClock::time_point deadline) {
-  const auto ticket = std::make_shared<Ticket>(std::move(claim), office_->executor);
+Task<Verdict> LedgerReconciler::reserve(quota::ReservationRequest reservation, SteadyClock::time_point deadline) {
+  const auto ticket = std::make_shared<Ticket>(std::move(reservation), context_->executor);
   queue_.push_back(ticket);
   start();
   ++callers_;
@@ -48,45 +50,45 @@ Task<Verdict> LedgerDesk::reserve(quota::Claim claim, SteadyClock::time_point de
   std::erase(queue_, ticket);
   Verdict late;
   late.kind = Verdict::Kind::unavailable;
-  late.trouble = "the ledger could not be written in time" + (trouble_.empty() ? "" : ": " + trouble_);
+  late.error = "the ledger could not be written in time" + (last_error_.empty() ? "" : ": " + last_error_);
   co_return late;
 }
 
-void LedgerDesk::changed(StoredLedger stored) {
+void LedgerReconciler::changed(StoredLedger stored) {
   if (stored_ && stored.version <= stored_->version) return;
   stored_ = std::move(stored);
   news_.raise();
 }
 
-bool LedgerDesk::is_needless() const {
+bool LedgerReconciler::is_needless() const {
   return !working_ && callers_ == 0 && stored_ && stored_->state == State::missing;
 }
 
-void LedgerDesk::tend() {
+void LedgerReconciler::tend() {
   if (SteadyClock::now() < rest_until_ || (stored_ && stored_->state == State::newer)) return;
   if (!stored_ || reservations() > 0 || (stored_->state != State::missing && !tenant().has_gpu_limit())) start();
 }
 
-void LedgerDesk::start() {
-  if (!std::exchange(working_, true)) spawn(office_->executor, work());
+void LedgerReconciler::start() {
+  if (!std::exchange(working_, true)) spawn(context_->executor, work());
 }
 
-Task<> LedgerDesk::work() {
+Task<> LedgerReconciler::work() {
   for (bool first = true; first || !queue_.empty(); first = false) {
     SteadyClock::duration rest{};
     try {
       rest = co_await round();
-      trouble_.clear();
+      last_error_.clear();
     } catch (const std::runtime_error& error) {
-      ++office_->counts->errors;
-      if (std::exchange(trouble_, error.what()) != trouble_) {
-        office_->log.error("ledger unavailable", {{"namespace", name_space_}, {"error", trouble_}});
+      ++context_->counts->errors;
+      if (std::exchange(last_error_, error.what()) != last_error_) {
+        context_->log.error("ledger unavailable", {{"namespace", name_space_}, {"error", last_error_}});
       }
       // A write may have landed although its answer was lost.
       forget();
       const auto* api = dynamic_cast<const kube::ApiError*>(&error);
       const bool may_pass = api != nullptr && (api->status() == 0 || api->status() == 429 || api->status() >= 500);
-      if (!may_pass) give_up(trouble_);
+      if (!may_pass) give_up(last_error_);
       rest = may_pass ? std::max<SteadyClock::duration>(jittered(after_error), api->retry_after()) : seconds(0);
       rest_until_ = SteadyClock::now() + seconds(2);
     }
@@ -95,7 +97,7 @@ Task<> LedgerDesk::work() {
   working_ = false;
 }
 
-Task<SteadyClock::duration> LedgerDesk::round() {
+Task<SteadyClock::duration> LedgerReconciler::round() {
   if (!stored_) co_await fetch();
   if (!queue_.empty()) co_await let_watch_catch_up();
   if (!stored_) co_return SteadyClock::duration::zero();
@@ -105,22 +107,22 @@ Task<SteadyClock::duration> LedgerDesk::round() {
     co_return SteadyClock::duration::zero();
   }
   const Tickets tickets = queue_;
-  std::vector<quota::Claim> claims;
-  for (const auto& ticket : tickets) claims.push_back(ticket->claim);
+  std::vector<quota::ReservationRequest> requests;
+  for (const auto& ticket : tickets) requests.push_back(ticket->reservation);
   const auto before = stored.ledger;
   if (tickets.empty() && stored.version != 0 && before.reservations.empty() && !tenant().has_gpu_limit()) {
     co_await remove(stored.version);
     co_return SteadyClock::duration::zero();
   }
 
-  const auto& view = *office_->view;
-  sightings_.observe(stored.ledger, tenant().book, view.pods().departures(), view.now().steady);
-  co_await look_up(sightings_.due_for_lookup(stored.ledger, claims, view.now().steady));
-  std::optional<quota::Book> fresh;
-  if (needs_fresh_list(stored, claims)) fresh = co_await list_pods(stored);
-  const auto& book = fresh ? *fresh : tenant().book;
-  sightings_.observe(stored.ledger, book, view.pods().departures(), view.now().steady);
-  auto decided = sightings_.decide(stored.ledger, book, tenant().quotas, claims, view.now().steady);
+  const auto& cache = *context_->cache;
+  tracker_.observe(stored.ledger, tenant().pods, cache.pods().ended_pods(), cache.now().steady);
+  co_await look_up(tracker_.due_for_lookup(stored.ledger, requests, cache.now().steady));
+  std::optional<quota::UsageIndex> fresh;
+  if (needs_fresh_list(stored, requests)) fresh = co_await list_pods(stored);
+  const auto& pods = fresh ? *fresh : tenant().pods;
+  tracker_.observe(stored.ledger, pods, cache.pods().ended_pods(), cache.now().steady);
+  auto decided = tracker_.decide(stored.ledger, pods, tenant().quotas, requests, cache.now().steady);
 
   const bool changes = stored.state == State::missing ? !decided.ledger.reservations.empty()
                                                       : stored.state == State::damaged || decided.ledger != before;
@@ -146,7 +148,7 @@ Task<SteadyClock::duration> LedgerDesk::round() {
 
 /// Under a burst, a rest lets the next write carry more. It starts when the rival has had its turn, since two writes
 /// in flight mean a conflict.
-Task<> LedgerDesk::give_way(SteadyClock::duration write_time, bool has_rival) {
+Task<> LedgerReconciler::give_way(SteadyClock::duration write_time, bool has_rival) {
   const auto turn = std::min<SteadyClock::duration>(write_time, longest_turn);
   const auto deadline = SteadyClock::now() + after_conflict + (5 * turn);
   while (has_rival && stored_ && stored_->version == own_version_ && SteadyClock::now() < deadline) {
@@ -155,10 +157,10 @@ Task<> LedgerDesk::give_way(SteadyClock::duration write_time, bool has_rival) {
   co_await pause(has_rival ? turn / 2 : turn);
 }
 
-Task<> LedgerDesk::fetch() {
+Task<> LedgerReconciler::fetch() {
   kube::Request request{"GET", path()};
-  request.patience = request_patience;
-  const auto response = co_await office_->client->send(request);
+  request.timeout = request_timeout;
+  const auto response = co_await context_->client->send(request);
   if (response.status == 404) {
     stored_.emplace();
     co_return;
@@ -168,100 +170,101 @@ Task<> LedgerDesk::fetch() {
 }
 
 /// A watch is usually only moments behind the mark, and waiting for it costs less than a list.
-Task<> LedgerDesk::let_watch_catch_up() {
-  const auto is_behind = [this] { return stored_ && !stored_->ledger.is_covered_by(office_->pod_watch->position()); };
+Task<> LedgerReconciler::let_watch_catch_up() {
+  const auto is_behind = [this] { return stored_ && !stored_->ledger.is_covered_by(context_->pod_watch->position()); };
   if (SteadyClock::now() < watch_is_late_until_) co_return;
   const auto deadline = SteadyClock::now() + milliseconds(300);
   while (is_behind() && SteadyClock::now() < deadline) co_await pause(milliseconds(3));
   if (is_behind()) watch_is_late_until_ = SteadyClock::now() + seconds(2);
 }
 
-bool LedgerDesk::needs_fresh_list(const StoredLedger& stored, const std::vector<quota::Claim>& claims) const {
+bool LedgerReconciler::needs_fresh_list(const StoredLedger& stored,
+                                        const std::vector<quota::ReservationRequest>& requests) const {
   if (stored.state == State::damaged) return true;
-  if (claims.empty()) return false;
-  if (stored.state == State::good) return !stored.ledger.is_covered_by(office_->pod_watch->position());
+  if (requests.empty()) return false;
+  if (stored.state == State::good) return !stored.ledger.is_covered_by(context_->pod_watch->position());
   // With no ledger there is no mark to trust the watch by. That matters only if something is to be reserved.
-  const auto trial = sightings_.decide({}, tenant().book, tenant().quotas, claims, office_->view->now().steady);
+  const auto trial = tracker_.decide({}, tenant().pods, tenant().quotas, requests, context_->cache->now().steady);
   return !trial.ledger.reservations.empty();
 }
 
-Task<quota::Book> LedgerDesk::list_pods(StoredLedger& stored) {
-  ++office_->counts->lists;
-  const auto& view = *office_->view;
-  quota::Book book;
-  const kube::Collection pods{info(Kind::pod).path(name_space_), "", admission::object_filter()};
+Task<quota::UsageIndex> LedgerReconciler::list_pods(StoredLedger& stored) {
+  ++context_->counts->lists;
+  const auto& cache = *context_->cache;
+  quota::UsageIndex pods;
+  const kube::Collection collection{info(Kind::pod).path(name_space_), "", admission::object_filter()};
   const kube::ObjectHandler add = [&](const Field& object) {
-    const auto pod = admission::read_pod(object, view.world().settings->catalog);
-    if (auto live = view.pods().appraise(pod, view.now().unix_time)) book.put(std::move(*live));
+    const auto pod = admission::read_pod(object, cache.state().config->catalog);
+    if (auto live = cache.pods().appraise(pod, cache.now().unix_time)) pods.put(std::move(*live));
   };
-  const auto version = co_await kube::list(*office_->client, pods, add);
+  const auto version = co_await kube::list(*context_->client, collection, add);
   if (stored.state == State::damaged)
-    office_->log.error("ledger damaged; starting it afresh", {{"namespace", name_space_}});
+    context_->log.error("ledger damaged; starting it afresh", {{"namespace", name_space_}});
   // A mark that is ahead of the cluster comes from before a restore.
-  if (stored.state != State::good || !stored.ledger.is_covered_by(version)) stored.ledger.mark = book.newest_version();
-  co_return book;
+  if (stored.state != State::good || !stored.ledger.is_covered_by(version)) stored.ledger.mark = pods.newest_version();
+  co_return pods;
 }
 
-Task<> LedgerDesk::look_up(std::vector<quota::Holder> reservations) {
-  const auto& view = *office_->view;
+Task<> LedgerReconciler::look_up(std::vector<quota::Consumer> reservations) {
+  const auto& cache = *context_->cache;
   reservations.resize(std::min(reservations.size(), most_lookups_in_a_round));
   for (const auto& reservation : reservations) {
-    const auto asked = view.now().steady;
+    const auto asked = cache.now().steady;
     // No pod has such a name, and the API server would take it for another path.
     if (kube::url_encode(reservation.name) != reservation.name) {
-      sightings_.looked_up(reservation, nullptr, asked);
+      tracker_.looked_up(reservation, nullptr, asked);
       continue;
     }
     kube::Request request{"GET", info(Kind::pod).path(name_space_) + "/" + kube::url_encode(reservation.name)};
-    request.patience = request_patience;
-    const auto response = co_await office_->client->send(request);
+    request.timeout = request_timeout;
+    const auto response = co_await context_->client->send(request);
     std::optional<quota::LivePod> found;
     if (response.status != 404) {
       const auto object = kube::parse_response(response, admission::object_filter());
-      found = view.pods().appraise(admission::read_pod(Field(object), view.world().settings->catalog),
-                                   view.now().unix_time);
+      found = cache.pods().appraise(admission::read_pod(Field(object), cache.state().config->catalog),
+                                    cache.now().unix_time);
     }
-    sightings_.looked_up(reservation, found ? &*found : nullptr, asked);
+    tracker_.looked_up(reservation, found ? &*found : nullptr, asked);
   }
 }
 
-Task<bool> LedgerDesk::store(const quota::Ledger& ledger, std::uint64_t version) {
+Task<bool> LedgerReconciler::store(const quota::Ledger& ledger, std::uint64_t version) {
   kube::Request request{version == 0 ? "POST" : "PUT", version == 0 ? collection_path() : path(),
                         encode_ledger(ledger, name_space_, version)};
-  request.patience = request_patience;
-  office_->counts->written_bytes += request.body.size();
-  const auto response = co_await office_->client->send(request);
+  request.timeout = request_timeout;
+  context_->counts->written_bytes += request.body.size();
+  const auto response = co_await context_->client->send(request);
   // To a create, 404 means that gpugate's own namespace is missing.
   if (lost_the_race(response) && (version != 0 || response.status == 409)) {
-    ++office_->counts->conflicts;
+    ++context_->counts->conflicts;
     if (stored_ && stored_->version <= version) forget();
     co_return false;
   }
   const FieldFilter version_only{"", {{"metadata", {{"resourceVersion"}}}}};
   const auto written = kube::parse_response(response, version_only);
-  ++office_->counts->writes;
+  ++context_->counts->writes;
   if (stored_ && stored_->version == version) forget();
   own_version_ = admission::parse_version(Field(written)["metadata"]["resourceVersion"].text());
   changed({State::good, own_version_, ledger});
   co_return true;
 }
 
-Task<> LedgerDesk::remove(std::uint64_t version) {
+Task<> LedgerReconciler::remove(std::uint64_t version) {
   const kube::Request request{"DELETE", path(),
                               fmt::format(R"({{"preconditions":{{"resourceVersion":"{}"}}}})", version)};
-  const auto response = co_await office_->client->send(request);
+  const auto response = co_await context_->client->send(request);
   if (!response.ok() && !lost_the_race(response)) throw kube::ApiError(response);
   forget();
 }
 
-void LedgerDesk::answer(const std::shared_ptr<Ticket>& ticket, Verdict verdict) {
+void LedgerReconciler::answer(const std::shared_ptr<Ticket>& ticket, Verdict verdict) {
   ticket->verdict = std::move(verdict);
   ticket->answered.raise();
   std::erase(queue_, ticket);
 }
 
-void LedgerDesk::give_up(const std::string& trouble) {
-  for (const auto& ticket : Tickets(queue_)) answer(ticket, {Verdict::Kind::unavailable, {}, trouble});
+void LedgerReconciler::give_up(const std::string& cause) {
+  for (const auto& ticket : Tickets(queue_)) answer(ticket, {Verdict::Kind::unavailable, {}, cause});
 }
 
 }  // namespace gpugate::cluster

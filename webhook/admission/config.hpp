@@ -8,7 +8,7 @@ namespace gpugate::admission {
 enum class Mode : std::uint8_t { enforce, warn };
 
 /// The configuration, as the pipeline and the cluster's view use it.
-struct Settings {
+struct Config {
   Mode mode = Mode::enforce;
   Mode never_fits = Mode::enforce;
   std::vector<std::string> exempt_namespaces{"kube-system", "kai-resource-reservation", "kai-scale-adjust"};
