@@ -153,7 +153,7 @@ void check_path(const admission::ClusterState& state, BlockingClient& client, Ch
                    "try a pod with kubectl apply --dry-run=server");
     return;
   }
-  const auto& resource = (*plain)->resources[devices::Value::count];
+  const auto& resource = (*plain)->resource(devices::Value::count);
   const auto name_space = namespace_to_probe(state);
   // Only gpugate objects to this count in these words, whether it refuses or warns.
   const auto impossible = client.send(probe(name_space, resource, devices::most_cards + 1));

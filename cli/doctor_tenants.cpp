@@ -77,8 +77,8 @@ void check_quotas(const ClusterState& state, CheckReport report) {
     ++limited;
     for (const auto* profile : on_offer) {
       if (limits_family(*tenant, profile->name)) continue;
-      const auto& memory = profile->resources[devices::Value::memory];
-      const auto& count = profile->resources[devices::Value::count];
+      const auto& memory = profile->resource(devices::Value::memory);
+      const auto& count = profile->resource(devices::Value::count);
       report.warning(
           fmt::format("namespace {} has a GPU quota, but nothing limits {}, which the nodes offer", name, count),
           fmt::format("add limits.{}, or gpugate.io/memory, which counts every dialect",

@@ -8,7 +8,7 @@ namespace {
 
 std::vector<std::string> request_annotations(const devices::Profile& profile) {
   if (!profile.asks_by_annotation()) return {};
-  return {profile.shares.fraction, profile.shares.memory};
+  return {profile.keys.shares.fraction, profile.keys.shares.memory};
 }
 
 json::array to_list(const std::vector<std::string>& texts) {
@@ -19,16 +19,16 @@ json::array to_list(const std::vector<std::string>& texts) {
 json::object describe(const devices::Profile& profile) {
   json::object resources;
   for (const auto value : devices::all_values) {
-    if (profile.resources[value].empty()) continue;
-    resources[devices::value_names.at(static_cast<std::size_t>(value))] = profile.resources[value];
+    if (profile.resource(value).empty()) continue;
+    resources[devices::value_names.at(static_cast<std::size_t>(value))] = profile.resource(value);
   }
   return {{"name", profile.name},
           {"enabled", profile.enabled},
           {"schedulerName", profile.scheduler_name()},
           {"resources", resources},
-          {"slicePrefix", profile.slice_prefix},
+          {"slicePrefix", profile.keys.slice_prefix},
           {"requestAnnotations", to_list(request_annotations(profile))},
-          {"frozenAnnotations", to_list(profile.frozen_annotations)}};
+          {"frozenAnnotations", to_list(profile.keys.frozen_annotations)}};
 }
 
 }  // namespace
@@ -45,8 +45,8 @@ int profiles(const CommonOptions& common, const Terminal& terminal) {
   table.add({{"PROFILE", Style::bold}, {"SCHEDULER", Style::bold}, {"ASKED FOR WITH", Style::bold}});
   for (const auto& profile : config.catalog.all()) {
     auto names = request_annotations(profile);
-    for (const auto value : devices::all_values) names.push_back(profile.resources[value]);
-    if (!profile.slice_prefix.empty()) names.push_back(profile.slice_prefix + "*");
+    for (const auto value : devices::all_values) names.push_back(profile.resource(value));
+    if (!profile.keys.slice_prefix.empty()) names.push_back(profile.keys.slice_prefix + "*");
     std::erase(names, "");
     table.add({{profile.name},
                {profile.scheduler_name().empty() ? "any" : std::string(profile.scheduler_name())},

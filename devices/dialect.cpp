@@ -13,16 +13,16 @@ bool is_zero(std::string_view text) {
 }
 
 bool turns_off(const Container& container, const Profile& profile, Value value) {
-  if (profile.used_alone[value] && is_zero(container.limits.value(profile.resources[value]))) return true;
+  if (profile.keys.used_alone[value] && is_zero(container.limits.value(profile.resource(value)))) return true;
   // Where cores alone ask for a device, they do so whatever the count says.
-  const bool stands_alone = value != Value::count && profile.used_alone[value];
-  return !stands_alone && is_zero(container.limits.value(profile.resources[Value::count]));
+  const bool stands_alone = value != Value::count && profile.keys.used_alone[value];
+  return !stands_alone && is_zero(container.limits.value(profile.resource(Value::count)));
 }
 
 /// Any scheduler can place a pod whose only sign of a dialect is a zero, and it then gets whole cards. So a zero counts
 /// only on a pod that is bound for the dialect's own scheduler.
 bool zero_counts(const Pod& pod, const Profile& profile, const RequestContext& context) {
-  return !profile.used_alone[Value::count] || pod.scheduler == profile.scheduler_name() ||
+  return !profile.keys.used_alone[Value::count] || pod.scheduler == profile.scheduler_name() ||
          (context.routable && pod.nodes.node_name.empty());
 }
 
@@ -80,11 +80,12 @@ struct Signs {
 
   void weigh(const Pod& pod, const Catalog::ResourceUse& use, std::string_view amount, const RequestContext& context) {
     const auto& [profile, value] = use;
-    const auto& resource = profile->resources[value];
+    const auto& resource = profile->resource(value);
     const bool any_amount = zero_counts(pod, *profile, context);
     if (!any_amount && is_zero(amount)) return;
-    const auto* percentage = pod.annotations.find(profile->percentage_annotation);
-    if (!profile->used_alone[value] || (percentage != nullptr && (any_amount || parse_percentage(*percentage) != 0))) {
+    const auto* percentage = pod.annotations.find(profile->keys.percentage_annotation);
+    if (!profile->keys.used_alone[value] ||
+        (percentage != nullptr && (any_amount || parse_percentage(*percentage) != 0))) {
       prove(profile);
     } else if (!includes(ambiguous, resource)) {
       ambiguous.emplace_back(resource);
@@ -96,7 +97,7 @@ struct Signs {
 
 bool speaks(const Container& container, const Profile& profile) {
   return std::ranges::any_of(all_values, [&](Value value) {
-    const auto& resource = profile.resources[value];
+    const auto& resource = profile.resource(value);
     return !resource.empty() && container.limits.contains(resource) && !turns_off(container, profile, value);
   });
 }
@@ -110,8 +111,8 @@ std::vector<Dialect> dialects_of(const Pod& pod, const RequestContext& context) 
   const auto& catalog = *context.catalog;
   Signs signs;
   const auto* sharer = sharing_scheduler(pod, catalog);
-  if (sharer != nullptr &&
-      (pod.annotations.contains(sharer->shares.fraction) || pod.annotations.contains(sharer->shares.memory))) {
+  if (sharer != nullptr && (pod.annotations.contains(sharer->keys.shares.fraction) ||
+                            pod.annotations.contains(sharer->keys.shares.memory))) {
     signs.prove(sharer);
   }
   for (const auto& container : pod.containers) signs.read(pod, container, context);

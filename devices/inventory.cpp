@@ -56,7 +56,7 @@ void ShapeGroup::count(const Node& node, const NodeCards& stock, int change) {
     if (nodes_with_[hash] == 0) nodes_with_.erase(hash);
   };
   for (const auto& [key, value] : node.labels) tally(key, value);
-  const auto& selectors = stock.profile->selectors;
+  const auto& selectors = stock.profile->keys.selectors;
   if (selectors.use_uuid.empty() && selectors.no_use_uuid.empty()) return;
   const auto identities = stock.identities();
   for (const auto& card : *identities) tally(card_key, card.id);

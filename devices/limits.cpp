@@ -35,7 +35,7 @@ class LimitReader {
         draft_{&pod, container, {}, {}, !pod_request.stock} {}
 
   Error read() {
-    if (container().role != Role::app && !profile_->init_containers) {
+    if (container().role != Role::app && !profile_->allowed.init_containers) {
       return fmt::format("{} gives no GPU to an init container or sidecar; move the limits to an app container",
                          profile_->scheduler_name());
     }
@@ -45,32 +45,33 @@ class LimitReader {
     if (auto error = apply_annotation()) return error;
     settle_memory_and_percentage();
     apply_defaults();
-    if (auto error = apply_rules(profile_->rules, profile_->resources, draft_, parsed_->edits)) return error;
+    if (auto error = apply_rules(profile_->mutation.rules, profile_->keys.resources, draft_, parsed_->edits))
+      return error;
     return check_ranges();
   }
 
   [[nodiscard]] ContainerRequest request() const {
     auto request = one_card_for(*draft_.pod, draft_.container);
     request.count = std::max<std::int64_t>(figure(Value::count), 1);
-    if (profile_->count_is_slice_width && draft_.effective[Value::count]) {
+    if (profile_->units.count_is_slice_width && draft_.effective[Value::count]) {
       request.slice_width = std::exchange(request.count, 1);
       return request;
     }
-    request.cores = draft_.effective[Value::cores].value_or(profile_->default_cores);
+    request.cores = draft_.effective[Value::cores].value_or(profile_->defaults.cores);
     request.memory_mib = memory_mib();
-    if (figure(Value::percentage) > 0 && (request.memory_mib == 0 || profile_->rewrite_percentage)) {
+    if (figure(Value::percentage) > 0 && (request.memory_mib == 0 || profile_->mutation.rewrite_percentage)) {
       request.memory_mib = 0;
       request.share = {figure(Value::percentage), 100};
       request.is_percentage = true;
     } else if (request.memory_mib == 0) {
-      request.memory_mib = profile_->default_memory_mib;
+      request.memory_mib = profile_->defaults.memory_mib;
     }
     return request;
   }
 
   /// A percentage that is to be rewritten is left to the caller, who knows the cards.
   void emit_edits() const {
-    const bool rewriting = profile_->rewrite_percentage && figure(Value::percentage) > 0;
+    const bool rewriting = profile_->mutation.rewrite_percentage && figure(Value::percentage) > 0;
     for (const auto value : all_values) {
       if (rewriting && (value == Value::memory || value == Value::percentage)) continue;
       if (draft_.written[value] == as_sent_[value]) continue;
@@ -80,7 +81,7 @@ class LimitReader {
 
  private:
   [[nodiscard]] const Container& container() const { return draft_.pod->containers[draft_.container]; }
-  [[nodiscard]] const std::string& name(Value value) const { return profile_->resources[value]; }
+  [[nodiscard]] const std::string& name(Value value) const { return profile_->resource(value); }
   [[nodiscard]] std::string_view text(Value value) const { return container().limits.value(name(value)); }
   [[nodiscard]] std::int64_t figure(Value value) const { return draft_.effective[value].value_or(0); }
   [[nodiscard]] std::int64_t memory_mib() const {
@@ -109,7 +110,7 @@ class LimitReader {
     if (quantity.suffix != Quantity::Suffix::bytes) return wrong_unit();
     const auto mib = divide_up(quantity.value.value(), bytes_per_mib);
     const auto units = divide_up(mib, profile_->unit_mib());
-    if (profile_->reads_byte_suffixes) {
+    if (profile_->units.reads_byte_suffixes) {
       exact_mib_ = mib;
       draft_.effective[Value::memory] = units;
       return std::nullopt;
@@ -134,12 +135,12 @@ class LimitReader {
   }
 
   Error apply_annotation() {
-    const auto* annotation = draft_.pod->annotations.find(profile_->percentage_annotation);
+    const auto* annotation = draft_.pod->annotations.find(profile_->keys.percentage_annotation);
     if (annotation == nullptr || figure(Value::memory) > 0 || figure(Value::percentage) > 0) return std::nullopt;
     const auto percentage = parse_percentage(*annotation);
     if (!percentage) {
       return fmt::format(R"(annotation {} is "{}", but must be a whole number from 0 to 100, such as "50")",
-                         profile_->percentage_annotation, excerpt(*annotation));
+                         profile_->keys.percentage_annotation, excerpt(*annotation));
     }
     // No scheduler reads the annotation, so it counts only if it can still be patched in.
     if (stage_ == Stage::draft && *percentage > 0) draft_.write(Value::percentage, percentage);
@@ -147,27 +148,29 @@ class LimitReader {
   }
 
   void settle_memory_and_percentage() {
-    if (profile_->rewrite_percentage && draft_.written[Value::percentage] == 0) draft_.write(Value::percentage, {});
+    if (profile_->mutation.rewrite_percentage && draft_.written[Value::percentage] == 0)
+      draft_.write(Value::percentage, {});
     if (figure(Value::memory) == 0 || figure(Value::percentage) == 0) return;
     warn(fmt::format("both {} and {} are set; {} wins", name(Value::memory), name(Value::percentage),
-                     name(profile_->rewrite_percentage ? Value::percentage : Value::memory)));
+                     name(profile_->mutation.rewrite_percentage ? Value::percentage : Value::memory)));
   }
 
   void apply_defaults() {
     const auto& written = draft_.written;
-    if (!written[Value::count] && profile_->default_count > 0) draft_.write(Value::count, profile_->default_count);
-    const bool unsized = !written[Value::memory] && !written[Value::percentage] && profile_->default_memory_mib == 0;
-    if (profile_->whole_card_takes_all_cores && !written[Value::cores] &&
+    if (!written[Value::count] && profile_->defaults.count > 0) draft_.write(Value::count, profile_->defaults.count);
+    const bool unsized = !written[Value::memory] && !written[Value::percentage] && profile_->defaults.memory_mib == 0;
+    if (profile_->defaults.whole_card_takes_all_cores && !written[Value::cores] &&
         (unsized || written[Value::percentage] == 100)) {
-      draft_.write(Value::cores, profile_->cores_per_device);
+      draft_.write(Value::cores, profile_->units.cores_per_device);
     }
   }
 
   /// After the rules, which may have divided totals among the cards.
   [[nodiscard]] Error check_ranges() const {
     if (figure(Value::count) > most_cards) return fmt::format("it needs more than {} devices", most_cards);
-    if (figure(Value::cores) > profile_->cores_per_device) {
-      return above(name(Value::cores), text(Value::cores), profile_->cores_per_device) + ": it counts for each GPU";
+    if (figure(Value::cores) > profile_->units.cores_per_device) {
+      return above(name(Value::cores), text(Value::cores), profile_->units.cores_per_device) +
+             ": it counts for each GPU";
     }
     return memory_mib() >= implausible_mib ? Error(wrong_unit()) : std::nullopt;
   }
@@ -208,7 +211,7 @@ void read_limits(const Pod& pod, std::size_t container, Stage stage, PodRequest&
 }
 
 void read_slices(const Pod& pod, std::size_t container, PodRequest& pod_request, ParsedRequests& parsed) {
-  const auto& prefix = pod_request.profile->slice_prefix;
+  const auto& prefix = pod_request.profile->keys.slice_prefix;
   for (const auto& [resource, text] : pod.containers[container].limits) {
     if (prefix.empty() || !resource.starts_with(prefix)) continue;
     const auto quantity = parse_quantity(text);

@@ -39,7 +39,7 @@ void warn_of_misspelt_limits(const Pod& pod, const Catalog& catalog, Warnings& w
 void warn_of_limits_as_annotations(const Pod& pod, const Catalog& catalog, Warnings& warnings) {
   for (const auto& [key, value] : pod.annotations) {
     const auto uses = catalog.uses_of(key);
-    if (uses.empty() || uses.front().profile->percentage_annotation == key) continue;
+    if (uses.empty() || uses.front().profile->keys.percentage_annotation == key) continue;
     warnings.push_back(fmt::format("annotation {} has no effect; write it under a container's resources.limits", key));
   }
 }
@@ -55,24 +55,25 @@ bool took_percentage(const PodRequest& pod_request, std::int64_t percentage, con
     });
   };
   return std::ranges::any_of(pod_request.containers, [&](const ContainerRequest& request) {
-    return request.is_percentage ? request.share == share
-                                 : pod_request.profile->rewrite_percentage && is_share_of_a_card(request.memory_mib);
+    return request.is_percentage
+               ? request.share == share
+               : pod_request.profile->mutation.rewrite_percentage && is_share_of_a_card(request.memory_mib);
   });
 }
 
 void warn_of_idle_annotations(const Pod& pod, const Profile& profile, const PodRequest* pod_request,
                               const Inventory& inventory, Warnings& warnings) {
-  if (const auto* text = pod.annotations.find(profile.percentage_annotation)) {
+  if (const auto* text = pod.annotations.find(profile.keys.percentage_annotation)) {
     const auto percentage = parse_percentage(*text);
     if (percentage != 0 &&
         (pod_request == nullptr || !percentage || !took_percentage(*pod_request, *percentage, inventory))) {
       warnings.push_back(fmt::format(
           "annotation {} applies to no container; it needs one with a {} limit and no memory figure of its own",
-          profile.percentage_annotation, profile.resources[Value::count]));
+          profile.keys.percentage_annotation, profile.resource(Value::count)));
     }
   }
   if (!profile.asks_by_annotation() || pod.scheduler == profile.scheduler_name()) return;
-  for (const auto* key : {&profile.shares.fraction, &profile.shares.memory}) {
+  for (const auto* key : {&profile.keys.shares.fraction, &profile.keys.shares.memory}) {
     if (!pod.annotations.contains(*key)) continue;
     warnings.push_back(
         fmt::format("annotation {} has no effect unless schedulerName is {}", *key, profile.scheduler_name()));
@@ -90,7 +91,7 @@ Warnings near_misses(const Pod& pod, const ParsedRequests& parsed, const Request
     warn_of_idle_annotations(pod, *profile, request_in(parsed, *profile), *context.inventory, warnings);
   }
   for (const auto& pod_request : parsed.requests) {
-    const auto& rules = pod_request.host->placement;
+    const auto& rules = pod_request.host->scheduler.placement;
     const auto keys = {&rules.card_policy_annotation, &rules.node_policy_annotation, &rules.weights_annotation};
     const auto is_given = [&](const std::string* key) { return pod.annotations.contains(*key); };
     if (rules.card_orders.empty() || std::ranges::none_of(keys, is_given)) continue;
@@ -103,12 +104,12 @@ Warnings near_misses(const Pod& pod, const ParsedRequests& parsed, const Request
 std::optional<std::string> stray_share_count(const Pod& pod, const ParsedRequests& parsed, const Catalog& catalog) {
   if (pod.annotations.empty()) return std::nullopt;
   const auto* profile = sharing_scheduler(pod, catalog);
-  if (profile == nullptr || !pod.annotations.contains(profile->shares.count) ||
+  if (profile == nullptr || !pod.annotations.contains(profile->keys.shares.count) ||
       request_in(parsed, *profile) != nullptr) {
     return std::nullopt;
   }
-  return fmt::format("annotation {} needs {} or {} beside it", profile->shares.count, profile->shares.fraction,
-                     profile->shares.memory);
+  return fmt::format("annotation {} needs {} or {} beside it", profile->keys.shares.count,
+                     profile->keys.shares.fraction, profile->keys.shares.memory);
 }
 
 }  // namespace gpugate::devices

@@ -32,7 +32,7 @@ void append_copies(Cards& cards, Card card, std::int64_t count, const std::strin
 /// A sharing plugin advertises each card many times over.
 bool has_register(const NodeFacts& node, const std::string& count_resource, const Catalog& catalog) {
   return std::ranges::any_of(catalog.all(), [&](const Profile& other) {
-    return other.resources[Value::count] == count_resource && node.annotations.contains(other.inventory.annotation);
+    return other.resource(Value::count) == count_resource && node.annotations.contains(other.inventory.annotation);
   });
 }
 
@@ -40,7 +40,7 @@ Cards from_labels(const NodeFacts& node, const Profile& profile, const Catalog& 
   const auto& names = profile.inventory.labels;
   const auto number = [&](const std::string& label) { return parse_digits(node.labels.value(label)).value_or(0); };
   Cards cards;
-  if (const auto offered = allocatable(node, profile.resources[Value::count]); offered > 0) {
+  if (const auto offered = allocatable(node, profile.resource(Value::count)); offered > 0) {
     Card card;
     card.model = node.labels.value(names.model);
     // Old releases of GPU feature discovery wrote bytes.
@@ -48,7 +48,7 @@ Cards from_labels(const NodeFacts& node, const Profile& profile, const Catalog& 
     card.memory_mib = memory >= bytes_per_mib ? memory / bytes_per_mib : memory;
     const auto labelled = (Amount(number(names.count)) * std::max<std::int64_t>(number(names.replicas), 1)).value();
     // On a node with several models, the labels count only one of them.
-    const bool labels_suffice = labelled > 0 && has_register(node, profile.resources[Value::count], catalog);
+    const bool labels_suffice = labelled > 0 && has_register(node, profile.resource(Value::count), catalog);
     append_copies(cards, card, labels_suffice ? labelled : std::max(labelled, std::min(offered, most_cards)),
                   node.name + "-");
     for (auto& listed : cards) listed.identity.healthy = listed.card.index < offered;
@@ -62,18 +62,18 @@ Cards from_labels(const NodeFacts& node, const Profile& profile, const Catalog& 
 }
 
 Cards from_capacity(const NodeFacts& node, const Profile& profile, const std::string& id_prefix) {
-  auto count = allocatable(node, profile.resources[Value::count]);
-  auto cores = (Amount(count) * profile.cores_per_device).value();
+  auto count = allocatable(node, profile.resource(Value::count));
+  auto cores = (Amount(count) * profile.units.cores_per_device).value();
   if (profile.inventory.counted_by_cores) {
-    cores = allocatable(node, profile.resources[Value::cores]);
-    count = divide_up(cores, profile.cores_per_device);
+    cores = allocatable(node, profile.resource(Value::cores));
+    count = divide_up(cores, profile.units.cores_per_device);
   }
   Cards cards;
   if (count == 0) return cards;
   Card card;
   card.model = profile.name;
-  card.cores = profile.cores_per_device;
-  const auto total_mib = Amount(allocatable(node, profile.resources[Value::memory])) * profile.unit_mib();
+  card.cores = profile.units.cores_per_device;
+  const auto total_mib = Amount(allocatable(node, profile.resource(Value::memory))) * profile.unit_mib();
   card.memory_mib = total_mib.zero() ? profile.inventory.memory_mib : (total_mib * card.cores).value() / cores;
   append_copies(cards, card, count, id_prefix);
   return cards;
@@ -86,7 +86,7 @@ Cards read_source(const NodeFacts& node, const Profile& profile, const Catalog& 
   if (source.format == Format::capacity) return from_capacity(node, profile, id_prefix());
 
   const auto text = node.annotations.value(source.annotation);
-  if (source.format == Format::none || text.empty() || allocatable(node, profile.resources[Value::count]) == 0)
+  if (source.format == Format::none || text.empty() || allocatable(node, profile.resource(Value::count)) == 0)
     return {};
   auto cards =
       source.format == Format::records ? read_register(text, profile) : read_slice_table(text, profile, id_prefix());
@@ -98,7 +98,7 @@ Cards read_source(const NodeFacts& node, const Profile& profile, const Catalog& 
 
 Partitioning partitioning(const NodeFacts& node, const Profile& profile) {
   const auto is_slice = [&](const StringMap::Entry& resource) {
-    return !profile.slice_prefix.empty() && resource.first.starts_with(profile.slice_prefix) &&
+    return !profile.keys.slice_prefix.empty() && resource.first.starts_with(profile.keys.slice_prefix) &&
            allocatable(node, resource.first) > 0;
   };
   const auto* label = node.labels.find(profile.inventory.labels.partitioned);
@@ -133,7 +133,7 @@ std::vector<NodeCards> share_out(const std::map<std::string, NodeCards>& sources
   std::vector<NodeCards> offers;
   for (const auto* profile : catalog.enabled()) {
     const NodeCards* chosen = nullptr;
-    for (const auto& name : profile->cards_from) {
+    for (const auto& name : profile->inventory.cards_from) {
       const auto* source = lookup(sources, name);
       if (source != nullptr && (chosen == nullptr || (!is_sized(*chosen) && is_sized(*source)))) chosen = source;
     }
@@ -145,21 +145,21 @@ std::vector<NodeCards> share_out(const std::map<std::string, NodeCards>& sources
 }  // namespace
 
 std::optional<Card> slice_card(std::string_view resource, const Profile& profile) {
-  if (profile.slice_prefix.empty() || !resource.starts_with(profile.slice_prefix)) return std::nullopt;
-  const auto name = parse_slice_name(resource.substr(profile.slice_prefix.size()));
+  if (profile.keys.slice_prefix.empty() || !resource.starts_with(profile.keys.slice_prefix)) return std::nullopt;
+  const auto name = parse_slice_name(resource.substr(profile.keys.slice_prefix.size()));
   if (name.width == 0 || name.gib == 0) return std::nullopt;
   constexpr std::int64_t widest_slice = 7;
   Card card;
   card.model = card.slice = resource;
   card.memory_mib = name.gib * 1024;
-  card.cores = divide_up(profile.cores_per_device * std::min(name.width, widest_slice), widest_slice);
+  card.cores = divide_up(profile.units.cores_per_device * std::min(name.width, widest_slice), widest_slice);
   return card;
 }
 
 Node read_cards(NodeFacts facts, const Catalog& catalog) {
   std::map<std::string, NodeCards> sources;
   for (const auto& profile : catalog.all()) {
-    const auto draws_on_it = [&](const Profile* user) { return includes(user->cards_from, profile.name); };
+    const auto draws_on_it = [&](const Profile* user) { return includes(user->inventory.cards_from, profile.name); };
     if (!profile.enabled && std::ranges::none_of(catalog.enabled(), draws_on_it)) continue;
     try {
       auto cards = read_source(facts, profile, catalog);
@@ -178,10 +178,11 @@ Node pool_node(const Pool& pool, std::string name, const Catalog& catalog) {
   Card card;
   card.model = pool.model;
   card.memory_mib = pool.memory_mib;
-  card.cores = profile->cores_per_device;
+  card.cores = profile->units.cores_per_device;
   Cards cards;
   append_copies(cards, card, pool.cards, name + "-");
-  auto offers = share_out({{profile->cards_from.front(), make_offer(std::move(cards), Partitioning::none)}}, catalog);
+  auto offers =
+      share_out({{profile->inventory.cards_from.front(), make_offer(std::move(cards), Partitioning::none)}}, catalog);
   return {std::move(name), pool.labels, Node::Presence::pool, {}, std::move(offers)};
 }
 

@@ -46,7 +46,7 @@ std::vector<std::string> groups_of(const Pod& pod, const std::string& label) {
 }  // namespace
 
 Allocation allocation_of(const Pod& pod, const PodRequest& pod_request, const Price& price) {
-  const auto& keys = pod_request.profile->allocation;
+  const auto& keys = pod_request.profile->scheduler.allocation;
   Allocation allocation{pod.nodes.node_name, {}};
   if (allocation.node.empty()) allocation.node = pod.annotations.value(keys.node);
   if (allocation.node.empty()) return allocation;

@@ -41,7 +41,8 @@ class Fitter {
 
   [[nodiscard]] std::optional<Obstacle> obstacle(const CardState& candidate, const Portion& wanted) const {
     const auto& card = *candidate.card;
-    if (!candidate.identity->healthy && pod_request_->host->placement.checks_health) return Obstacle::unhealthy;
+    if (!candidate.identity->healthy && pod_request_->host->scheduler.placement.checks_health)
+      return Obstacle::unhealthy;
     if (candidate.use.sharers >= card.slots) return Obstacle::slots;
     if (policy_->idle_cards_only && candidate.use.sharers > 0) return Obstacle::not_idle;
     if (wanted.copies == 0 || wanted.memory_mib > std::max<std::int64_t>(free_mib(candidate), 0))
@@ -162,7 +163,7 @@ CardStates states_of(const Node& node, const NodeCards& stock, const CardIds::Li
 
 std::optional<Forecast> forecast(const Pod& pod, const PodRequest& pod_request, const Inventory& inventory,
                                  const Occupancy& occupancy) {
-  const auto& rules = pod_request.host->placement;
+  const auto& rules = pod_request.host->scheduler.placement;
   if (rules.card_orders.empty()) return std::nullopt;
   const auto policy = policy_for(pod.annotations, rules, pod_request.selector.numa_bind());
   Forecast result;

@@ -12,14 +12,14 @@ namespace {
 PodRequest start_request(const Pod& pod, const Dialect& dialect, const RequestContext& context) {
   const auto* sharer = sharing_scheduler(pod, *context.catalog);
   const auto* profile = dialect.profile;
-  const bool hosted = sharer != nullptr && includes(sharer->cards_from, profile->name);
+  const bool hosted = sharer != nullptr && includes(sharer->inventory.cards_from, profile->name);
   const bool stock = !dialect.managed && !context.inventory->groups(*profile).empty();
   return {profile,
           hosted ? sharer : profile,
           dialect.managed,
           stock,
           {},
-          CardSelector(pod.annotations, profile->selectors),
+          CardSelector(pod.annotations, profile->keys.selectors),
           pod.nodes};
 }
 
@@ -40,32 +40,33 @@ void ask_for_whole_cards(const Pod& pod, PodRequest& pod_request) {
   const auto add = [&](std::size_t container, std::string_view count) {
     const auto quantity = parse_quantity(count);
     auto request = one_card_for(pod, container);
-    if (quantity && !quantity->negative && !profile.count_is_slice_width) {
+    if (quantity && !quantity->negative && !profile.units.count_is_slice_width) {
       request.count = std::clamp<std::int64_t>(quantity->value.value(), 1, most_cards);
     }
-    request.cores = profile.cores_per_device;
+    request.cores = profile.units.cores_per_device;
     pod_request.containers.push_back(std::move(request));
   };
   pod_request.containers.clear();
-  if (profile.asks_by_annotation()) add(pod.containers.size() - 1, pod.annotations.value(profile.shares.count));
+  if (profile.asks_by_annotation()) add(pod.containers.size() - 1, pod.annotations.value(profile.keys.shares.count));
   for (std::size_t i = 0; i < pod.containers.size(); ++i) {
     const auto& limits = pod.containers[i].limits;
-    if (speaks(pod.containers[i], profile)) add(i, limits.value(profile.resources[Value::count]));
+    if (speaks(pod.containers[i], profile)) add(i, limits.value(profile.resource(Value::count)));
     for (const auto& [resource, count] : limits) {
-      if (!profile.slice_prefix.empty() && resource.starts_with(profile.slice_prefix) && count != "0") add(i, count);
+      if (!profile.keys.slice_prefix.empty() && resource.starts_with(profile.keys.slice_prefix) && count != "0")
+        add(i, count);
     }
   }
 }
 
 /// The key by which a user would recognise the dialect in their pod.
 std::string sign_of(const Pod& pod, const Profile& profile) {
-  if (pod.annotations.contains(profile.shares.fraction)) return profile.shares.fraction;
-  if (pod.annotations.contains(profile.shares.memory)) return profile.shares.memory;
+  if (pod.annotations.contains(profile.keys.shares.fraction)) return profile.keys.shares.fraction;
+  if (pod.annotations.contains(profile.keys.shares.memory)) return profile.keys.shares.memory;
   for (const auto value : {Value::memory, Value::percentage, Value::cores, Value::count}) {
-    const auto has_it = [&](const Container& container) { return container.limits.contains(profile.resources[value]); };
-    if (std::ranges::any_of(pod.containers, has_it)) return profile.resources[value];
+    const auto has_it = [&](const Container& container) { return container.limits.contains(profile.resource(value)); };
+    if (std::ranges::any_of(pod.containers, has_it)) return profile.resource(value);
   }
-  return profile.slice_prefix + "*";
+  return profile.keys.slice_prefix + "*";
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ constexpr std::int64_t mib_per_gib = 1024;
 
 std::int64_t wanted_mib(const ContainerRequest& request, const Card& card, const Profile& profile) {
   if (request.memory_mib > 0) {
-    const bool means_gib = profile.small_memory_is_gib && request.memory_mib * mib_per_gib <= 2 * card.memory_mib;
+    const bool means_gib = profile.units.small_memory_is_gib && request.memory_mib * mib_per_gib <= 2 * card.memory_mib;
     return means_gib ? request.memory_mib * mib_per_gib : request.memory_mib;
   }
   return card.memory_mib == 0 ? 0 : share_mib(request.share, usable_mib(card, profile), profile);
@@ -33,8 +33,8 @@ std::int64_t share_mib(const Share& share, std::int64_t card_mib, const Profile&
 }
 
 std::int64_t usable_mib(const Card& card, const Profile& profile) {
-  return profile.card_memory_step == 1 ? card.memory_mib
-                                       : card.memory_mib - (card.memory_mib % profile.card_memory_step);
+  return profile.units.card_memory_step == 1 ? card.memory_mib
+                                             : card.memory_mib - (card.memory_mib % profile.units.card_memory_step);
 }
 
 Portion portion(const ContainerRequest& request, const Card& card, const Profile& profile) {
@@ -46,7 +46,7 @@ Portion portion(const ContainerRequest& request, const Card& card, const Profile
 }
 
 bool needs_card_size(const ContainerRequest& request, const Profile& profile) {
-  return request.memory_mib == 0 || (profile.small_memory_is_gib && request.memory_mib < mib_per_gib);
+  return request.memory_mib == 0 || (profile.units.small_memory_is_gib && request.memory_mib < mib_per_gib);
 }
 
 bool is_open(Partitioning partitioning, const PodRequest& pod_request) {

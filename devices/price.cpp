@@ -11,8 +11,9 @@ using Cause = Misfit::Cause;
 
 Charge charge_of(std::int64_t count, const Portion& each, const Profile& profile) {
   const auto cores = Amount(each.cores) * count;
-  const auto compute =
-      profile.cores_per_device == 100 ? cores : Amount(divide_up((cores * 100).value(), profile.cores_per_device));
+  const auto compute = profile.units.cores_per_device == 100
+                           ? cores
+                           : Amount(divide_up((cores * 100).value(), profile.units.cores_per_device));
   return {Amount(count), Amount(each.memory_mib) * count, cores, compute};
 }
 
@@ -134,7 +135,7 @@ class Pricer {
 
   /// Only the cheapest choice of cards is proof that the containers cannot share the node.
   std::optional<Misfit> fit_together() {
-    if (pod_request_->containers.size() == 1 || profile_->shares_whole_cards) return std::nullopt;
+    if (pod_request_->containers.size() == 1 || profile_->scheduler.shares_whole_cards) return std::nullopt;
     for (std::size_t i = 0; i < pod_request_->containers.size(); ++i) {
       cheapest_[i] = take(pod_request_->containers[i], selected_.rbegin(), selected_.rend());
     }
@@ -165,7 +166,7 @@ class Pricer {
     Card assumed;
     if (card == nullptr) {
       const auto largest = inventory.largest_mib(*profile_);
-      assumed.memory_mib = largest > 0 ? largest : profile_->assumed_memory_mib;
+      assumed.memory_mib = largest > 0 ? largest : profile_->defaults.card_mib;
       price_.sized = std::ranges::none_of(pod_request_->containers, [&](const ContainerRequest& request) {
         return needs_card_size(request, *profile_);
       });

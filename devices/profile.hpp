@@ -23,6 +23,7 @@ struct InventorySource {
     std::string count, replicas, memory, model, partitioned, strategy;
   };
 
+  std::vector<std::string> cards_from;  // the profiles whose sources it uses, in order
   Format format = Format::none;
   std::string annotation;
   std::string cordon_annotation;
@@ -93,61 +94,88 @@ struct EnvNames {
 
 enum class QueueKind : std::uint8_t { none, volcano, kai };
 
-/// One dialect: a way of asking for one kind of accelerator. docs/accelerators.md explains each setting.
-struct Profile {
-  std::string name;
-  bool enabled = true;
-  std::optional<std::string> scheduler;  // not given: the one that the others share
-  std::string quota_of;                  // the profile whose quota keys count it
-
+/// The limits and annotations with which a pod asks.
+struct RequestKeys {
   PerValue<std::string> resources;
   PerValue<bool> used_alone;  // also used without this scheduler, so no proof of the dialect
   std::string slice_prefix;
   std::string percentage_annotation;
   ShareKeys shares;
+  SelectorKeys selectors;
+  /// The annotations that set a pod's size or pick its cards. The catalog gathers them from the other settings.
+  std::vector<std::string> frozen_annotations;
+};
 
+/// What the written figures count.
+struct Units {
   std::int64_t memory_unit_mib = 1;
   std::int64_t memory_factor = 1;
   std::int64_t cores_per_device = 100;
   std::int64_t card_memory_step = 1;
-  std::int64_t assumed_memory_mib = 81920;
-  std::int64_t default_count = 1;
-  std::int64_t default_memory_mib = 0;
-  std::int64_t default_cores = 0;
-  bool whole_card_takes_all_cores = false;
-  bool rewrite_percentage = false;
   bool reads_byte_suffixes = false;
   bool count_is_slice_width = false;
   bool small_memory_is_gib = false;
-  bool shares_whole_cards = false;
+};
+
+/// What stands in for a figure that a container or a node leaves out.
+struct Defaults {
+  std::int64_t count = 1;
+  std::int64_t memory_mib = 0;
+  std::int64_t cores = 0;
+  bool whole_card_takes_all_cores = false;
+  std::int64_t card_mib = 81920;
+};
+
+/// How a pod is prepared for the scheduler.
+struct Mutation {
   std::vector<Rule> rules;
-
-  bool init_containers = true;
-  bool allow_node_name = false;
-  bool allow_privileged = false;
-  std::vector<std::string> helper_namespaces;
-
+  bool rewrite_percentage = false;
   std::string runtime_class;
   std::string core_policy;
   bool overwrite_env = false;
   EnvNames env;
+};
 
-  std::vector<std::string> cards_from;
-  InventorySource inventory;
-  SelectorKeys selectors;
-  AllocationKeys allocation;
-  PlacementRules placement;
+/// What a pod of this dialect may have.
+struct Allowed {
+  bool init_containers = true;
+  bool node_name = false;
+  bool privileged = false;
+};
+
+/// The scheduler that hands out the cards.
+struct Scheduler {
+  std::optional<std::string> name;  // not given: the one that the other profiles share
+  std::vector<std::string> helper_namespaces;
   QueueKind queues = QueueKind::none;
+  bool shares_whole_cards = false;
+  PlacementRules placement;
+  AllocationKeys allocation;
+};
 
-  /// The annotations that set a pod's size or pick its cards. The catalog gathers them from the settings above.
-  std::vector<std::string> frozen_annotations;
+/// One dialect: a way of asking for one kind of accelerator. docs/accelerators.md explains each setting.
+struct Profile {
+  std::string name;
+  bool enabled = true;
+  std::string quota_of;  // the profile whose quota keys count it
+
+  RequestKeys keys;
+  Units units;
+  Defaults defaults;
+  Mutation mutation;
+  Allowed allowed;
+  Scheduler scheduler;
+  InventorySource inventory;
 
   /// MiB for each unit of written memory.
-  [[nodiscard]] std::int64_t unit_mib() const { return memory_unit_mib * memory_factor; }
+  [[nodiscard]] std::int64_t unit_mib() const { return units.memory_unit_mib * units.memory_factor; }
   /// The same for memory that the scheduler and its device plugin write.
   [[nodiscard]] std::int64_t register_unit_mib() const { return inventory.memory_in_units ? unit_mib() : 1; }
-  [[nodiscard]] std::string_view scheduler_name() const { return scheduler ? *scheduler : std::string_view{}; }
-  [[nodiscard]] bool asks_by_annotation() const { return !shares.fraction.empty(); }
+  [[nodiscard]] const std::string& resource(Value value) const { return keys.resources[value]; }
+  [[nodiscard]] std::string_view scheduler_name() const {
+    return scheduler.name ? *scheduler.name : std::string_view{};
+  }
+  [[nodiscard]] bool asks_by_annotation() const { return !keys.shares.fraction.empty(); }
 };
 
 }  // namespace gpugate::devices

@@ -15,12 +15,12 @@ void read_resources(const Field& field, Profile& profile) {
   Section section(field);
   for (const auto value : all_values) {
     const std::string key(value_names.at(static_cast<std::size_t>(value)));
-    section.read(key, profile.resources[value]);
-    const auto& name = profile.resources[value];
+    section.read(key, profile.keys.resources[value]);
+    const auto& name = profile.keys.resources[value];
     if (!name.empty() && name.find('/') == std::string::npos)
       field[key].fail("expected a name such as example.com/gpu");
   }
-  section.read("slicePrefix", profile.slice_prefix);
+  section.read("slicePrefix", profile.keys.slice_prefix);
   section.done();
 }
 
@@ -112,66 +112,66 @@ void read_placement(const Field& field, PlacementRules& rules) {
 
 void read_pod_keys(Section& top, Profile& profile) {
   Section selectors(top["selectors"]);
-  selectors.read("useType", profile.selectors.use_type);
-  selectors.read("noUseType", profile.selectors.no_use_type);
-  selectors.read("useUuid", profile.selectors.use_uuid);
-  selectors.read("noUseUuid", profile.selectors.no_use_uuid);
-  selectors.read("mode", profile.selectors.mode);
-  selectors.read("numaBind", profile.selectors.numa_bind);
-  selectors.read("literal", profile.selectors.literal);
+  selectors.read("useType", profile.keys.selectors.use_type);
+  selectors.read("noUseType", profile.keys.selectors.no_use_type);
+  selectors.read("useUuid", profile.keys.selectors.use_uuid);
+  selectors.read("noUseUuid", profile.keys.selectors.no_use_uuid);
+  selectors.read("mode", profile.keys.selectors.mode);
+  selectors.read("numaBind", profile.keys.selectors.numa_bind);
+  selectors.read("literal", profile.keys.selectors.literal);
   selectors.done();
 
   Section shares(top["shares"]);
-  shares.read("fraction", profile.shares.fraction);
-  shares.read("memory", profile.shares.memory);
-  shares.read("count", profile.shares.count);
-  shares.read("container", profile.shares.container);
-  shares.read("excludes", profile.shares.excludes);
+  shares.read("fraction", profile.keys.shares.fraction);
+  shares.read("memory", profile.keys.shares.memory);
+  shares.read("count", profile.keys.shares.count);
+  shares.read("container", profile.keys.shares.container);
+  shares.read("excludes", profile.keys.shares.excludes);
   shares.done();
 
   Section allocation(top["allocation"]);
-  allocation.read("record", profile.allocation.record);
-  allocation.read("node", profile.allocation.node);
-  allocation.read("groupLabel", profile.allocation.group_label);
-  allocation.read("others", profile.allocation.others);
+  allocation.read("record", profile.scheduler.allocation.record);
+  allocation.read("node", profile.scheduler.allocation.node);
+  allocation.read("groupLabel", profile.scheduler.allocation.group_label);
+  allocation.read("others", profile.scheduler.allocation.others);
   allocation.done();
 
   Section env(top["env"]);
-  env.read("corePolicy", profile.env.core_policy);
-  env.read("disableControl", profile.env.disable_control);
-  env.read("visibleDevices", profile.env.visible_devices);
-  env.read("noDevices", profile.env.no_devices);
+  env.read("corePolicy", profile.mutation.env.core_policy);
+  env.read("disableControl", profile.mutation.env.disable_control);
+  env.read("visibleDevices", profile.mutation.env.visible_devices);
+  env.read("noDevices", profile.mutation.env.no_devices);
   env.done();
 }
 
 void read_units(Section& top, Profile& profile) {
-  top.read("memoryUnitMiB", profile.memory_unit_mib, 1, largest_factor);
-  top.read("memoryFactor", profile.memory_factor, 1, largest_factor);
-  top.read("coresPerDevice", profile.cores_per_device, 1, largest_factor);
-  top.read("cardMemoryStep", profile.card_memory_step, 1, largest_factor);
-  top.read("assumedMemoryMiB", profile.assumed_memory_mib, 1, largest_card_mib);
-  top.read("defaultCount", profile.default_count, 0, most_cards);
-  top.read("defaultMemory", profile.default_memory_mib, 0, largest_card_mib);
-  top.read("defaultCores", profile.default_cores, 0, profile.cores_per_device);
-  top.read("wholeCardTakesAllCores", profile.whole_card_takes_all_cores);
-  top.read("rewritePercentage", profile.rewrite_percentage);
-  top.read("readsByteSuffixes", profile.reads_byte_suffixes);
-  top.read("countIsSliceWidth", profile.count_is_slice_width);
-  top.read("smallMemoryIsGiB", profile.small_memory_is_gib);
-  top.read("sharesWholeCards", profile.shares_whole_cards);
+  top.read("memoryUnitMiB", profile.units.memory_unit_mib, 1, largest_factor);
+  top.read("memoryFactor", profile.units.memory_factor, 1, largest_factor);
+  top.read("coresPerDevice", profile.units.cores_per_device, 1, largest_factor);
+  top.read("cardMemoryStep", profile.units.card_memory_step, 1, largest_factor);
+  top.read("assumedMemoryMiB", profile.defaults.card_mib, 1, largest_card_mib);
+  top.read("defaultCount", profile.defaults.count, 0, most_cards);
+  top.read("defaultMemory", profile.defaults.memory_mib, 0, largest_card_mib);
+  top.read("defaultCores", profile.defaults.cores, 0, profile.units.cores_per_device);
+  top.read("wholeCardTakesAllCores", profile.defaults.whole_card_takes_all_cores);
+  top.read("rewritePercentage", profile.mutation.rewrite_percentage);
+  top.read("readsByteSuffixes", profile.units.reads_byte_suffixes);
+  top.read("countIsSliceWidth", profile.units.count_is_slice_width);
+  top.read("smallMemoryIsGiB", profile.units.small_memory_is_gib);
+  top.read("sharesWholeCards", profile.scheduler.shares_whole_cards);
 }
 
 /// A rule that patches a resource with no name would make a pod that the API server cannot store.
 void check_patched_resources(const Field& document, const Profile& profile) {
   const auto need = [&](Value value) {
-    if (!profile.resources[value].empty()) return;
+    if (!profile.keys.resources[value].empty()) return;
     document.fail(fmt::format("resources.{} is missing", value_names.at(static_cast<std::size_t>(value))));
   };
   if (!profile.asks_by_annotation()) need(Value::count);
-  if (!profile.percentage_annotation.empty()) need(Value::percentage);
-  if (profile.rewrite_percentage) need(Value::memory);
-  if (profile.whole_card_takes_all_cores) need(Value::cores);
-  for (const auto& rule : profile.rules) {
+  if (!profile.keys.percentage_annotation.empty()) need(Value::percentage);
+  if (profile.mutation.rewrite_percentage) need(Value::memory);
+  if (profile.defaults.whole_card_takes_all_cores) need(Value::cores);
+  for (const auto& rule : profile.mutation.rules) {
     if (const auto* round = std::get_if<Round>(&rule.action)) need(round->value);
     if (const auto* assign = std::get_if<Assign>(&rule.action); assign != nullptr && assign->patch) need(assign->value);
   }
@@ -182,27 +182,27 @@ void check_patched_resources(const Field& document, const Profile& profile) {
 void read_profile(const Field& document, Profile& profile) {
   Section top(document);
   top.read("enabled", profile.enabled);
-  if (const auto name = top["schedulerName"]; name.present()) profile.scheduler = name.scalar();
+  if (const auto name = top["schedulerName"]; name.present()) profile.scheduler.name = name.scalar();
   top.read("quotaOf", profile.quota_of);
   read_resources(top["resources"], profile);
-  if (top["usedAlone"].present()) profile.used_alone = {};
-  for (const auto& item : document["usedAlone"].items()) profile.used_alone[read_value(item)] = true;
-  top.read("percentageAnnotation", profile.percentage_annotation);
+  if (top["usedAlone"].present()) profile.keys.used_alone = {};
+  for (const auto& item : document["usedAlone"].items()) profile.keys.used_alone[read_value(item)] = true;
+  top.read("percentageAnnotation", profile.keys.percentage_annotation);
   read_units(top, profile);
-  if (const auto rules = top["rules"]; rules.present()) profile.rules = read_rules(rules);
-  top.read("initContainers", profile.init_containers);
-  top.read("allowNodeName", profile.allow_node_name);
-  top.read("allowPrivileged", profile.allow_privileged);
-  top.read("helperNamespaces", profile.helper_namespaces);
-  top.read("runtimeClassName", profile.runtime_class);
+  if (const auto rules = top["rules"]; rules.present()) profile.mutation.rules = read_rules(rules);
+  top.read("initContainers", profile.allowed.init_containers);
+  top.read("allowNodeName", profile.allowed.node_name);
+  top.read("allowPrivileged", profile.allowed.privileged);
+  top.read("helperNamespaces", profile.scheduler.helper_namespaces);
+  top.read("runtimeClassName", profile.mutation.runtime_class);
   if (const auto policy = top["corePolicy"]; policy.present()) {
-    profile.core_policy = policy.choice({"default", "force", "disable"}) == 0 ? "" : policy.scalar();
+    profile.mutation.core_policy = policy.choice({"default", "force", "disable"}) == 0 ? "" : policy.scalar();
   }
-  top.read("overwriteEnv", profile.overwrite_env);
-  top.read("cardsFrom", profile.cards_from);
-  top.read("queues", profile.queues, {"none", "volcano", "kai"});
+  top.read("overwriteEnv", profile.mutation.overwrite_env);
+  top.read("cardsFrom", profile.inventory.cards_from);
+  top.read("queues", profile.scheduler.queues, {"none", "volcano", "kai"});
   read_inventory(top["inventory"], profile.inventory);
-  read_placement(top["placement"], profile.placement);
+  read_placement(top["placement"], profile.scheduler.placement);
   read_pod_keys(top, profile);
   top.done();
   check_patched_resources(document, profile);

@@ -38,7 +38,8 @@ ListedCard read_columns(const StringMap& columns, const Profile& profile) {
   card.model = columns.value("model");
   card.memory_mib = number("memory") * profile.register_unit_mib();
   if (card.memory_mib > largest_card_mib) throw std::runtime_error("a card of more than 16 TiB");
-  card.cores = profile.inventory.ignore_cores || number("cores") == 0 ? profile.cores_per_device : number("cores");
+  card.cores =
+      profile.inventory.ignore_cores || number("cores") == 0 ? profile.units.cores_per_device : number("cores");
   if (number("slots") > 0) card.slots = number("slots");
   card.numa = number("numa");
   card.index = number("index");
@@ -103,7 +104,7 @@ std::vector<ListedCard> read_register(std::string_view text, const Profile& prof
   for (auto& [card, identity] : cards) {
     if (card.mode == cut_on_demand && card.sizes.empty()) card.sizes = known_sizes(card.model, profile.inventory);
     // A scheduler that compares modes literally knows two only, and falls back to the plain one.
-    if (profile.selectors.literal && card.sizes.empty()) card.mode = plain_mode;
+    if (profile.keys.selectors.literal && card.sizes.empty()) card.mode = plain_mode;
   }
   return cards;
 }

@@ -65,7 +65,7 @@ Error read_share(const Pod& pod, const ShareKeys& keys, ContainerRequest& reques
 
 void read_shares(const Pod& pod, PodRequest& pod_request, ParsedRequests& parsed) {
   ContainerRequest request;
-  parsed.error = read_share(pod, pod_request.profile->shares, request);
+  parsed.error = read_share(pod, pod_request.profile->keys.shares, request);
   if (!parsed.error) pod_request.containers.push_back(std::move(request));
 }
 

@@ -40,7 +40,7 @@ Amount kai_gpus(const devices::PodRequest& pod_request, const devices::Price& pr
   for (const auto& request : pod_request.containers) {
     std::int64_t each = (request.share.of(200) + 1) / 2;
     if (!request.slice.empty()) {
-      each = 100 * devices::parse_slice_name(request.slice.substr(profile.slice_prefix.size())).width;
+      each = 100 * devices::parse_slice_name(request.slice.substr(profile.keys.slice_prefix.size())).width;
     } else if (request.memory_mib > 0) {
       each = card_mib > 0 ? devices::divide_up(request.memory_mib * 100, card_mib) : 0;
     }
@@ -61,7 +61,7 @@ std::optional<QueueExcess> own_excess(const Queue& queue, const devices::PodRequ
   for (const auto& [value, dimension] : {std::pair{Value::memory, Dimension::memory},
                                          {Value::cores, Dimension::cores},
                                          {Value::count, Dimension::devices}}) {
-    const auto& key = profile.resources[value];
+    const auto& key = profile.resource(value);
     if (!queue.capability.contains(key) || (dimension == Dimension::memory && !price.sized)) continue;
     const auto limit = with_amount({key, dimension, {}, profile.unit_mib(), {}}, queue.capability.value(key));
     if (limit && limit->of(price.charge) > limit->hard) return QueueExcess{{}, {}, *limit, limit->of(price.charge)};

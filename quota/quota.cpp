@@ -48,12 +48,12 @@ std::vector<Limit> known_limits(const devices::Catalog& catalog) {
       continue;
     }
     const auto add = [&](Value value, Dimension dimension) {
-      if (profile.resources[value].empty() || profile.quota_of != profile.name) return;
-      limits.push_back({"limits." + profile.resources[value], dimension, profile.name, profile.unit_mib(), {}});
+      if (profile.resource(value).empty() || profile.quota_of != profile.name) return;
+      limits.push_back({"limits." + profile.resource(value), dimension, profile.name, profile.unit_mib(), {}});
     };
     add(Value::memory, Dimension::memory);
     add(Value::cores, Dimension::cores);
-    if (!profile.count_is_slice_width) add(Value::count, Dimension::devices);
+    if (!profile.units.count_is_slice_width) add(Value::count, Dimension::devices);
   }
   return limits;
 }

@@ -9,7 +9,7 @@ namespace {
 void try_profile(const devices::Profile& profile, std::string_view text) {
   const auto& source = profile.inventory;
   devices::NodeFacts facts{"node", {}, {{source.annotation, std::string(text)}}, {}, {}};
-  facts.allocatable.add(profile.resources[devices::Value::count], "8");
+  facts.allocatable.add(profile.resource(devices::Value::count), "8");
   for (const auto* label : {&source.labels.count, &source.labels.memory}) facts.labels.add(*label, text);
   devices::Inventory inventory;
   try {

@@ -22,7 +22,7 @@ json::object any_container(const devices::Profile& profile, int number) {
   auto& limits = container["resources"].emplace_object()["limits"].emplace_object();
   for (const auto value : devices::all_values) {
     const auto figure = any_of(figures.at(static_cast<std::size_t>(value)));
-    if (!figure.empty() && !profile.resources[value].empty()) limits[profile.resources[value]] = figure;
+    if (!figure.empty() && !profile.resource(value).empty()) limits[profile.resource(value)] = figure;
   }
   if (any_int(0, 3) == 0) limits["nvidia.com/priority"] = "0";
   return container;
@@ -33,10 +33,10 @@ json::value any_pod(const devices::Profile& profile) {
   const auto sometimes = [&](const std::string& key, const std::vector<std::string>& values) {
     if (!key.empty() && any_int(0, 2) == 0) annotations[key] = any_of(values);
   };
-  sometimes(profile.percentage_annotation, {"0", "25", "100%"});
-  sometimes(profile.shares.fraction, {"0.5"});
-  sometimes(profile.shares.memory, {"2000"});
-  sometimes(profile.allocation.record, {"card,GPU,1,1:;"});
+  sometimes(profile.keys.percentage_annotation, {"0", "25", "100%"});
+  sometimes(profile.keys.shares.fraction, {"0.5"});
+  sometimes(profile.keys.shares.memory, {"2000"});
+  sometimes(profile.scheduler.allocation.record, {"card,GPU,1,1:;"});
   sometimes("huawei.com/vnpu-mode", {"hami-core"});
   sometimes("metax-tech.com/sgpu-app-class", {"online", "offline"});
 
@@ -105,7 +105,7 @@ TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
     request.share = {any_int(1, 100), 100};
     const StringMap annotations{
         {any_of({"none", "nvidia.com/use-gpuuuid", "nvidia.com/nouse-gpuuuid"}), "1-1,1-2,2-1"}};
-    devices::PodRequest pod_request{hami, hami, true, false, {request}, {annotations, hami->selectors}, {}};
+    devices::PodRequest pod_request{hami, hami, true, false, {request}, {annotations, hami->keys.selectors}, {}};
     pod_request.nodes.selector = {{"zone", any_of({"a", "b"})}, {"disk", "ssd"}};
 
     devices::Inventory all;
@@ -130,7 +130,7 @@ TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
 TEST_CASE("every card order is a strict weak order") {
   const auto config = test::config();
   const auto failure = test::counterexample(3000, 100, [&] {
-    auto rules = config.catalog.find(any_of({"hami", "volcano", "kai", "whole"}))->placement;
+    auto rules = config.catalog.find(any_of({"hami", "volcano", "kai", "whole"}))->scheduler.placement;
     rules.card_policy =
         std::next(rules.card_orders.begin(), any_int(0, static_cast<int>(rules.card_orders.size()) - 1))->first;
     const StringMap annotations{
@@ -164,7 +164,7 @@ TEST_CASE("every card order is a strict weak order") {
 TEST_CASE("an empty or unknown card policy spreads, with NUMA as the tie-break") {
   using enum devices::SortKey;
   const auto config = test::config("hami: {placement: {cardPolicy: binpack}}");
-  const auto& rules = config.catalog.find("hami")->placement;
+  const auto& rules = config.catalog.find("hami")->scheduler.placement;
   for (const auto* word : {"", "binpak", "Binpack", " binpack", "topology-aware", "spread"}) {
     INFO(word);
     const auto keys = policy_for({{rules.card_policy_annotation, word}}, rules, false).cards.keys;

@@ -35,7 +35,7 @@ std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalo
 }
 
 bool has_percentage_to_rewrite(const devices::PodRequest& pod_request) {
-  return pod_request.profile->rewrite_percentage &&
+  return pod_request.profile->mutation.rewrite_percentage &&
          std::ranges::any_of(pod_request.containers, &ContainerRequest::is_percentage);
 }
 
@@ -43,7 +43,7 @@ bool has_percentage_to_rewrite(const devices::PodRequest& pod_request) {
 void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& evaluation) {
   auto& [pod_request, price] = evaluation.priced_requests.front();
   const auto& profile = *pod_request.profile;
-  const auto& percentage = profile.resources[Value::percentage];
+  const auto& percentage = profile.resource(Value::percentage);
   for (auto& wanted : pod_request.containers) {
     if (!wanted.is_percentage) continue;
     const auto written = devices::parse_quantity(pod.containers[wanted.container].limits.value(percentage));
@@ -51,11 +51,11 @@ void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& 
       // It cannot be rewritten. Leave it alone in the limits, where the validator will find and refuse it.
       if (!written || written->value.zero())
         evaluation.edits.set_resource(wanted.container, percentage, wanted.share.numerator);
-      evaluation.edits.set_resource(wanted.container, profile.resources[Value::memory], std::nullopt);
+      evaluation.edits.set_resource(wanted.container, profile.resource(Value::memory), std::nullopt);
       continue;
     }
     wanted.memory_mib = devices::share_mib(wanted.share, price.smallest_mib, profile);
-    evaluation.edits.set_resource(wanted.container, profile.resources[Value::memory],
+    evaluation.edits.set_resource(wanted.container, profile.resource(Value::memory),
                                   devices::divide_up(wanted.memory_mib, profile.unit_mib()));
     evaluation.edits.set_resource(wanted.container, percentage, std::nullopt);
   }
@@ -70,20 +70,21 @@ std::optional<std::string> policy_violation(const Pod& pod, const devices::PodRe
                                             const Config& config) {
   const auto& profile = *pod_request.profile;
   if (!pod_request.managed) return std::nullopt;
-  if (config.deny_node_name && !profile.allow_node_name && !pod.nodes.node_name.empty()) {
+  if (config.deny_node_name && !profile.allowed.node_name && !pod.nodes.node_name.empty()) {
     return fmt::format("nodeName is set, so {} would never give this pod a card; use node affinity or a nodeSelector",
                        profile.scheduler_name());
   }
   const auto privileged = std::ranges::find_if(pod.containers, &devices::Container::privileged);
-  if (config.deny_privileged && !profile.allow_privileged && privileged != pod.containers.end()) {
+  if (config.deny_privileged && !profile.allowed.privileged && privileged != pod.containers.end()) {
     return fmt::format("container \"{}\" is privileged, so it would see every GPU on the node, with no limit",
                        excerpt(privileged->name));
   }
   for (const auto& wanted : pod_request.containers) {
-    if (!config.deny_disable_control || !pod.containers[wanted.container].env.contains(profile.env.disable_control))
+    if (!config.deny_disable_control ||
+        !pod.containers[wanted.container].env.contains(profile.mutation.env.disable_control))
       continue;
     return fmt::format("container \"{}\" sets {}, which turns off its GPU limits; remove the variable",
-                       excerpt(wanted.container_name), profile.env.disable_control);
+                       excerpt(wanted.container_name), profile.mutation.env.disable_control);
   }
   return std::nullopt;
 }
@@ -127,10 +128,12 @@ void judge_queue(const Pod& pod, const PricedRequest& priced, const ClusterState
   if (state.queues.empty()) return;
   const auto scheduler = scheduler_for(pod, priced.request, state);
   for (const auto* profile : state.config->catalog.enabled()) {
-    if (profile->queues == quota::QueueKind::none || profile->scheduler_name() != scheduler) continue;
-    const auto name = named ? named : quota::queue_of(pod, profile->queues, state.tenant(pod.name_space).annotations);
+    if (profile->scheduler.queues == quota::QueueKind::none || profile->scheduler_name() != scheduler) continue;
+    const auto name =
+        named ? named : quota::queue_of(pod, profile->scheduler.queues, state.tenant(pod.name_space).annotations);
     if (!name) continue;
-    if (const auto excess = quota::queue_excess(state.queues, {profile->queues, *name}, priced.request, priced.price)) {
+    if (const auto excess =
+            quota::queue_excess(state.queues, {profile->scheduler.queues, *name}, priced.request, priced.price)) {
       decision.refuse(Reason::queue_exceeded, queue_message(*excess, priced));
     }
   }

@@ -122,7 +122,7 @@ std::string never_fits_message(const PricedRequest& priced) {
     case Cause::numa:
       return fmt::format(
           "never fits: {} on one NUMA node, but the best node, {}, has only {} there\nWithout {} it could span them.",
-          asked, node, misfit.offered, priced.request.profile->selectors.numa_bind);
+          asked, node, misfit.offered, priced.request.profile->keys.selectors.numa_bind);
     case Cause::total_memory:
     case Cause::total_cores:
       break;
@@ -140,7 +140,7 @@ std::string no_cards_message(const devices::PodRequest& pod_request, const devic
 
 std::string unknown_size_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory,
                                  std::string_view needed_for) {
-  const auto& memory = pod_request.profile->resources[devices::Value::memory];
+  const auto& memory = pod_request.profile->resource(devices::Value::memory);
   return fmt::format(
       "unknown card size: this pod's memory depends on its card, which {}, but no card of known size matches it; {}\n"
       "{} the cards under pools in gpugate's configuration.",

@@ -14,9 +14,9 @@ void remove_allocation_records(const Pod& pod, const devices::Catalog& catalog, 
   if (pod.annotations.empty()) return;
   const auto remove = [&](const std::string& key) { edits.set_annotation(pod, key, std::nullopt); };
   for (const auto* profile : catalog.enabled()) {
-    remove(profile->allocation.record);
-    remove(profile->allocation.node);
-    std::ranges::for_each(profile->allocation.others, remove);
+    remove(profile->scheduler.allocation.record);
+    remove(profile->scheduler.allocation.node);
+    std::ranges::for_each(profile->scheduler.allocation.others, remove);
   }
 }
 
@@ -25,11 +25,11 @@ void prepare_for_scheduler(const Pod& pod, const PricedRequest& priced, const Cl
   if (const auto scheduler = scheduler_for(pod, priced.request, state); scheduler != pod.scheduler) {
     edits.set_spec("schedulerName", std::string(scheduler));
   }
-  if (pod.runtime_class.empty() && !profile.runtime_class.empty())
-    edits.set_spec("runtimeClassName", profile.runtime_class);
-  if (!profile.core_policy.empty() && !profile.env.core_policy.empty()) {
+  if (pod.runtime_class.empty() && !profile.mutation.runtime_class.empty())
+    edits.set_spec("runtimeClassName", profile.mutation.runtime_class);
+  if (!profile.mutation.core_policy.empty() && !profile.mutation.env.core_policy.empty()) {
     for (const auto& wanted : priced.request.containers)
-      edits.set_env(pod, wanted.container, profile.env.core_policy, profile.core_policy);
+      edits.set_env(pod, wanted.container, profile.mutation.env.core_policy, profile.mutation.core_policy);
   }
   remove_allocation_records(pod, state.config->catalog, edits);
   edits.set_annotation(pod, "gpugate.io/charge", charge_text(priced.price));
@@ -44,13 +44,13 @@ void hide_devices(const Pod& pod, const ClusterState& state, Evaluation& evaluat
   };
   std::vector<std::string_view> done;
   for (const auto* profile : state.config->catalog.hiders()) {
-    const auto& variable = profile->env.visible_devices;
+    const auto& variable = profile->mutation.env.visible_devices;
     if (includes(done, variable)) continue;
     const bool ours = pod.scheduler == profile->scheduler_name() && !state.opts_out_of_routing(pod);
     if (!ours && !state.context_of(pod).routable) continue;
     done.emplace_back(variable);
     for (std::size_t i = 0; i < pod.containers.size(); ++i) {
-      if (!has_gpu(i)) evaluation.edits.set_env(pod, i, variable, profile->env.no_devices);
+      if (!has_gpu(i)) evaluation.edits.set_env(pod, i, variable, profile->mutation.env.no_devices);
     }
   }
 }

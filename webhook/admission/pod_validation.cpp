@@ -34,7 +34,7 @@ void add_forecast(const Pod& pod, const PricedRequest& priced, const Request& re
 
 void refuse_frozen_changes(const Pod& pod, const Pod& old, const Evaluation& evaluation, Decision& decision) {
   for (const auto& priced : evaluation.priced_requests) {
-    for (const auto& key : priced.request.profile->frozen_annotations) {
+    for (const auto& key : priced.request.profile->keys.frozen_annotations) {
       if (pod.annotations.contains(key) == old.annotations.contains(key) &&
           pod.annotations.value(key) == old.annotations.value(key)) {
         continue;

@@ -44,7 +44,7 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Config
     // Kubernetes counts devices rightly. It is the figures for each device that it gets wrong.
     const auto [profile, value] = uses.front();
     if (value == devices::Value::count) return std::nullopt;
-    const auto& right = profile->resources[value == devices::Value::percentage ? devices::Value::memory : value];
+    const auto& right = profile->resource(value == devices::Value::percentage ? devices::Value::memory : value);
     return QuotaMistake{key, false,
                         fmt::format("{} is enforced by Kubernetes, which neither multiplies by the GPU count nor "
                                     "resolves percentages",
@@ -57,7 +57,7 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Config
   const auto bare = resource.starts_with("limits.") ? resource.substr(resource.find('.') + 1) : resource;
   if (const auto uses = config.catalog.uses_of(bare);
       !uses.empty() && uses.front().value == devices::Value::percentage) {
-    guess = "limits." + uses.front().profile->resources[devices::Value::memory];
+    guess = "limits." + uses.front().profile->resource(devices::Value::memory);
   }
   for (const auto& spelling : {bare, resource, "limits." + bare}) {
     if (!guess) guess = nearest(spelling, known, max_edits);

@@ -62,7 +62,7 @@ std::vector<std::string> request_signature(const Workload& workload, const devic
       }
     }
     for (const auto* profile : catalog.enabled()) {
-      for (const auto& key : profile->frozen_annotations) {
+      for (const auto& key : profile->keys.frozen_annotations) {
         if (const auto* value = task.pod.annotations.find(key)) parts.push_back(key + " " + *value);
       }
     }

@@ -18,7 +18,7 @@ bool has_ended(const Pod& pod, std::int64_t unix_time) {
 std::size_t sizing_of(const Pod& pod, const std::vector<admission::PricedRequest>& priced_requests) {
   std::string text;
   if (pod.annotations.empty() || priced_requests.empty()) return StringHash{}(text);
-  for (const auto& key : priced_requests.front().request.profile->frozen_annotations) {
+  for (const auto& key : priced_requests.front().request.profile->keys.frozen_annotations) {
     if (const auto* value = pod.annotations.find(key)) text.append(key).append("=").append(*value).append("\n");
   }
   return StringHash{}(text);
