@@ -202,7 +202,8 @@ class ControlPlane:
             f"--token-auth-file={self.directory / 'tokens.csv'}",
             "--authorization-mode=RBAC",
             "--allow-privileged",
-            "--service-cluster-ip-range=10.96.0.0/24",
+            # The API server dials a webhook's Service even when nothing routes it, and that must stay on this machine.
+            "--service-cluster-ip-range=127.96.0.0/24",
             "--service-account-issuer=https://kubernetes.default.svc",
             f"--service-account-key-file={self.directory / 'accounts.crt'}",
             f"--service-account-signing-key-file={self.directory / 'accounts.key'}",
