@@ -94,7 +94,7 @@ void add_charge(const admission::PricedRequest& priced, bool is_pod, Block block
                         priced.request.profile->name));
   for (const auto& [dimension, amount] :
        {std::pair{Dimension::memory, charge.memory_mib}, {Dimension::cores, charge.cores}}) {
-    const auto sum = arithmetic(priced, dimension);
+    const auto sum = admission::arithmetic(priced, dimension);
     if (sum.empty() || amount.zero() || (dimension == Dimension::memory && !priced.price.sized)) continue;
     block.add(fmt::format("{} = {}", amount_text(dimension, amount), sum));
   }

@@ -3,15 +3,15 @@
 #include <chrono>
 
 #include "base/log.hpp"
-#include "cli/config.hpp"
 #include "cli/terminal.hpp"
+#include "config/reader.hpp"
 #include "kube/kubeconfig.hpp"
 
 // Each subcommand returns its exit code. If it cannot do its work, it throws std::runtime_error, which is exit code 2.
 namespace gpugate::cli {
 
 struct CommonOptions {
-  ConfigFiles files;
+  config::ConfigFiles files;
   kube::AccessOptions access;
   std::vector<std::string> cluster;  // the files of the embedded cluster
   std::string name_space;

@@ -8,8 +8,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/sources.hpp"
-#include "webhook/admission/objects.hpp"
-#include "webhook/cluster/certificate_controller.hpp"
+#include "webhook/controllers/certificate_controller.hpp"
 
 namespace gpugate::cli {
 namespace {
@@ -18,9 +17,9 @@ constexpr std::array level_names{"ok", "warning", "problem"};
 
 Installation find_installation(BlockingClient& client, const std::string& name, const std::string& name_space) {
   Installation installation{name, name_space, {}};
-  for (std::size_t i = 0; i < cluster::webhook_collections.size(); ++i) {
+  for (std::size_t i = 0; i < controllers::webhook_collections.size(); ++i) {
     installation.configurations.at(i) =
-        client.get(fmt::format("{}/{}", cluster::webhook_collections.at(i), kube::url_encode(name)));
+        client.get(fmt::format("{}/{}", controllers::webhook_collections.at(i), kube::url_encode(name)));
   }
   for (const auto& webhook : installation.webhooks()) {
     if (installation.name_space.empty())
@@ -31,18 +30,18 @@ Installation find_installation(BlockingClient& client, const std::string& name, 
 }
 
 /// What the chart gave the replicas, unless the user gives a file.
-admission::Config installed_config(BlockingClient& client, const Installation& installation, const ConfigFiles& files) {
+config::Config installed_config(BlockingClient& client, const Installation& installation,
+                                const config::ConfigFiles& files) {
   json::value config_map;
   if (files.config.empty()) {
-    config_map =
-        client.get(fmt::format("/api/v1/namespaces/{}/configmaps/{}", kube::url_encode(installation.name_space),
-                               kube::url_encode(installation.name)));
+    config_map = client.get(kube::path_of("v1", "configmaps", installation.name_space, installation.name));
   }
   const auto load = [&](const std::string& path, const std::string& key) {
     return path.empty() ? parse_single(Field(config_map)["data"][key].string(), key)
                         : parse_single(read_file(path), path);
   };
-  auto config = read_config(load(files.config, "config.yaml"), load(files.hami_device_config, "device-config.yaml"));
+  auto config =
+      config::read_config(load(files.config, "config.yaml"), load(files.hami_device_config, "device-config.yaml"));
   config.exempt_namespaces.push_back(installation.name_space);
   return config;
 }
@@ -76,16 +75,18 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
   BlockingClient client(find_access(common.access, terminal.environment));
   const auto installation = find_installation(client, webhook_name, common.name_space);
   const auto config = installed_config(client, installation, common.files);
-  cluster::Cache cache(config, {});
+  cache::Cache cache(config, {});
 
   std::vector<Finding> pod_findings;
   CheckReport pods("pods", pod_findings);
-  for (const auto& known : cluster::kinds) {
-    const auto examine = [&](const Field& object) {
-      if (known.kind == cluster::Kind::pod) check_pod(admission::read_pod(object, config.catalog), cache.state(), pods);
+  for (const auto* kind : cache.kinds()) {
+    const auto check_if_pod = [&](const Field& object) {
+      if (*kind != api::pod_kind()) return;
+      const auto pod = api::read_pod(object, config.catalog.env_names());
+      cache.read([&](const cache::ClusterState& state) { check_pod(pod, state, pods); });
     };
-    if (!load_live(client, known.kind, "", cache, examine) && !known.optional)
-      throw std::runtime_error(lacking(known.kind, ""));
+    if (!load_live(client, *kind, "", cache, check_if_pod) && !kind->optional)
+      throw std::runtime_error(lacking(*kind, ""));
   }
   pods.otherwise("no existing pod would be refused today");
 
@@ -93,10 +94,12 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
   check_registration(installation, config.mode, {"registration", findings});
   check_trust(installation, client, {"trust", findings});
   check_readiness(installation, client, {"readiness", findings});
-  check_path(cache.state(), client, {"path", findings});
-  check_cards(cache, {"cards", findings});
-  check_quotas(cache.state(), {"quotas", findings});
-  check_usage(cache.state(), {"usage", findings});
+  cache.read([&](const cache::ClusterState& state) {
+    check_path(state, client, {"path", findings});
+    check_cards(state.nodes, {"cards", findings});
+    check_quotas(state, {"quotas", findings});
+    check_usage(state, {"usage", findings});
+  });
   findings.insert(findings.end(), pod_findings.begin(), pod_findings.end());
   print_findings(findings, common.output, terminal);
   return std::ranges::count(findings, Finding::Level::problem, &Finding::level) > 0 ? 1 : 0;

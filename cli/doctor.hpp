@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/blocking_client.hpp"
-#include "webhook/cluster/cache.hpp"
+#include "webhook/cache/cache.hpp"
 
 namespace gpugate::cli {
 
@@ -49,14 +49,14 @@ struct Installation {
   [[nodiscard]] std::vector<Field> webhooks() const;
 };
 
-void check_registration(const Installation& installation, admission::Mode mode, CheckReport report);
+void check_registration(const Installation& installation, config::Mode mode, CheckReport report);
 void check_trust(const Installation& installation, BlockingClient& client, CheckReport report);
 void check_readiness(const Installation& installation, BlockingClient& client, CheckReport report);
-void check_path(const admission::ClusterState& state, BlockingClient& client, CheckReport report);
+void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report);
 
-void check_cards(const cluster::Cache& cache, CheckReport report);
-void check_quotas(const admission::ClusterState& state, CheckReport report);
-void check_usage(const admission::ClusterState& state, CheckReport report);
-void check_pod(devices::Pod pod, const admission::ClusterState& state, CheckReport& report);
+void check_cards(const cache::NodeStore& nodes, CheckReport report);
+void check_quotas(const cache::ClusterState& state, CheckReport report);
+void check_usage(const cache::ClusterState& state, CheckReport report);
+void check_pod(api::Pod pod, const cache::ClusterState& state, CheckReport& report);
 
 }  // namespace gpugate::cli

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "certs/renewal.hpp"
 #include "cli/doctor.hpp"
-#include "webhook/cluster/certificate_controller.hpp"
+#include "webhook/controllers/certificate_controller.hpp"
 
 namespace gpugate::cli {
 namespace {
@@ -30,14 +30,16 @@ kube::Request probe(const std::string& name_space, const std::string& resource, 
   json::object pod{{"apiVersion", "v1"}, {"kind", "Pod"}};
   pod["metadata"].emplace_object()["generateName"] = "gpugate-doctor-";
   pod["spec"].emplace_object()["containers"].emplace_array().push_back(container);
-  return {"POST", info(cluster::Kind::pod).path(name_space) + "?dryRun=All", json::serialize(pod)};
+  return {"POST", kube::with_query(kube::path_of(api::pod_kind(), name_space), {{"dryRun", "All"}}),
+          json::serialize(pod)};
 }
 
 /// A namespace with no quota is best, since nothing else will refuse the probe there.
-std::string namespace_to_probe(const admission::ClusterState& state) {
+std::string namespace_to_probe(const cache::ClusterState& state) {
   std::set<std::tuple<bool, bool, std::string>> candidates;
-  for (const auto& [name, tenant] : state.tenants) {
-    if (!state.config->is_exempt(name)) candidates.emplace(!tenant.quotas.empty(), name != "default", name);
+  for (const auto& name_space : state.namespaces.in()) {
+    const auto& name = name_space.name;
+    if (!state.config->is_exempt(name)) candidates.emplace(!state.quotas.in(name).empty(), name != "default", name);
   }
   return candidates.empty() ? "default" : std::get<std::string>(*candidates.begin());
 }
@@ -51,7 +53,7 @@ std::vector<Field> Installation::webhooks() const {
   return all;
 }
 
-void check_registration(const Installation& installation, admission::Mode mode, CheckReport report) {
+void check_registration(const Installation& installation, config::Mode mode, CheckReport report) {
   constexpr std::array kinds{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"};
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     const Field configuration(installation.configurations.at(i));
@@ -64,23 +66,21 @@ void check_registration(const Installation& installation, admission::Mode mode, 
                      "install the chart, or give --webhook-name if the release has another name");
     } else if (webhooks.empty()) {
       report.problem(what + " has no rule for creating pods", "restore it with helm upgrade");
-    } else if (mode == admission::Mode::enforce && std::ranges::none_of(webhooks, fails_closed)) {
+    } else if (mode == config::Mode::enforce && std::ranges::none_of(webhooks, fails_closed)) {
       report.warning(what + " has failurePolicy Ignore, so pods pass unchecked while gpugate is down",
                      "set failurePolicy to Fail");
     }
   }
   report.otherwise(
-      fmt::format("both webhooks are registered, in {} mode", mode == admission::Mode::warn ? "warn" : "enforce"));
+      fmt::format("both webhooks are registered, in {} mode", mode == config::Mode::warn ? "warn" : "enforce"));
 }
 
 void check_trust(const Installation& installation, BlockingClient& client, CheckReport report) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   const auto secret_name = installation.name + "-tls";
-  const auto response =
-      client.send({"GET", fmt::format("/api/v1/namespaces/{}/secrets/{}", kube::url_encode(installation.name_space),
-                                      kube::url_encode(secret_name))});
+  const auto response = client.send({"GET", kube::path_of("v1", "secrets", installation.name_space, secret_name)});
   const auto secret = response.ok() ? parse_response(response) : json::value();
-  const auto serving = cluster::decode_keyring(Field(secret)).serving.certificate;
+  const auto serving = controllers::decode_keyring(Field(secret)).serving.certificate;
   const std::string fix = "a running replica, or cert-manager's injector, writes it; read their logs";
   std::set<std::string> bundles;
   for (const auto& webhook : installation.webhooks()) {
@@ -117,8 +117,8 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
     return;
   }
   const auto name = reference["name"].string();
-  const auto name_space = kube::url_encode(reference["namespace"].text());
-  const auto service = client.get(fmt::format("/api/v1/namespaces/{}/services/{}", name_space, kube::url_encode(name)));
+  const auto name_space = reference["namespace"].string();
+  const auto service = client.get(kube::path_of("v1", "services", name_space, name));
   if (service.is_null()) {
     report.problem(fmt::format("Service {} does not exist", name), "restore it with helm upgrade");
     return;
@@ -128,8 +128,8 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
     return;
   }
   std::set<std::string> ready;
-  client.list({fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices", name_space),
-               "labelSelector=" + kube::url_encode("kubernetes.io/service-name=" + name)},
+  client.list({kube::path_of("discovery.k8s.io/v1", "endpointslices", name_space),
+               {{"labelSelector", "kubernetes.io/service-name=" + name}}},
               [&](const Field& slice) {
                 for (const auto& endpoint : slice["endpoints"].items()) {
                   const auto pod = endpoint["targetRef"]["name"].string();
@@ -144,7 +144,7 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
   report.otherwise(fmt::format("{} replicas are ready", ready.size()));
 }
 
-void check_path(const admission::ClusterState& state, BlockingClient& client, CheckReport report) {
+void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report) {
   const auto& profiles = state.config->catalog.enabled();
   const auto is_plain = [](const devices::Profile* profile) { return profile->scheduler_name().empty(); };
   const auto plain = std::ranges::find_if(profiles, is_plain);

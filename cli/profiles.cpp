@@ -34,7 +34,7 @@ json::object describe(const devices::Profile& profile) {
 }  // namespace
 
 int profiles(const CommonOptions& common, const Terminal& terminal) {
-  const auto config = load_config(common.files);
+  const auto config = config::load_config(common.files);
   if (common.output != Output::text) {
     json::array list;
     for (const auto& profile : config.catalog.all()) list.push_back(describe(profile));

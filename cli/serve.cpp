@@ -8,7 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/sources.hpp"
-#include "webhook/cluster/certificate_controller.hpp"
+#include "webhook/controllers/certificate_controller.hpp"
 #include "webhook/server/routes.hpp"
 
 namespace gpugate::cli {
@@ -30,7 +30,7 @@ certs::RenewalPolicy renewal_policy(const ServeOptions& options, const std::stri
 /// answered on the listener's threads.
 class Service {
  public:
-  Service(const ServeOptions& options, const admission::Config& config)
+  Service(const ServeOptions& options, const config::Config& config)
       : options_(&options),
         log_(Log::to_stderr(options.log_level)),
         cache_(config, {.log = log_, .linger = driver_upgrade_time}),
@@ -54,8 +54,8 @@ class Service {
     cluster_ = &live_.emplace(executor, client, cache_, own_namespace, log_);
     spawn(executor, live_->run());
     if (tls_.has_certificate()) return;
-    const cluster::CertificateOptions certificates{own_namespace, options_->cert_secret, options_->webhook_name,
-                                                   renewal_policy(*options_, own_namespace)};
+    const controllers::CertificateOptions certificates{own_namespace, options_->cert_secret, options_->webhook_name,
+                                                       renewal_policy(*options_, own_namespace)};
     spawn(executor, certificates_.emplace(executor, client, certificates, tls_, log_).run());
   }
 
@@ -128,7 +128,7 @@ class Service {
 
   const ServeOptions* options_;
   Log log_;
-  cluster::Cache cache_;
+  cache::Cache cache_;
   certs::ServingContext tls_;
   certs::CertificateFiles files_;
   server::Metrics metrics_;
@@ -139,10 +139,10 @@ class Service {
   asio::io_context io_{1};
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
   std::optional<kube::Client> client_;
-  std::optional<cluster::LiveCluster> live_;
-  std::optional<cluster::EmbeddedCluster> embedded_;
-  std::optional<cluster::CertificateController> certificates_;
-  cluster::Cluster* cluster_ = nullptr;
+  std::optional<controllers::LiveCluster> live_;
+  std::optional<controllers::EmbeddedCluster> embedded_;
+  std::optional<controllers::CertificateController> certificates_;
+  controllers::Cluster* cluster_ = nullptr;
 };
 
 }  // namespace
@@ -153,7 +153,7 @@ int serve(const CommonOptions& common, const ServeOptions& options, const Termin
   mallopt(M_MMAP_THRESHOLD, large_allocation);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
 
-  auto config = load_config(common.files);
+  auto config = config::load_config(common.files);
   std::optional<kube::Access> access;
   if (common.cluster.empty()) access = find_access(common.access, terminal.environment);
   auto own_namespace =

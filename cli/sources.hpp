@@ -2,28 +2,28 @@
 
 #include "base/json/field.hpp"
 #include "cli/terminal.hpp"
-#include "webhook/cluster/cache.hpp"
+#include "webhook/cache/cache.hpp"
 
-// Filling a view once: from files, or from a live cluster.
+// Filling a cache once: from files, or from a live cluster.
 namespace gpugate::cli {
 
 class BlockingClient;
 
 /// The object as the API server would store it: with a namespace if it needs one, and with quantities as text.
-json::value as_stored(const Field& object, const std::string& default_namespace);
+json::value as_stored(const Field& object, const std::string& default_namespace, const cache::Cache& cache);
 
 /// The embedded cluster. The files' order does not matter.
 void load_files(const std::vector<std::string>& paths, const std::string& default_namespace, std::istream& input,
-                cluster::Cache& cache);
+                cache::Cache& cache);
 
-/// Lists one kind into the view, from one namespace or from all. Returns false if that is forbidden.
+/// Lists one kind into the cache, from one namespace or from all. Returns false if that is forbidden.
 /// `also` sees each object too.
-bool load_live(BlockingClient& client, cluster::Kind kind, const std::string& name_space, cluster::Cache& cache,
+bool load_live(BlockingClient& client, const api::Kind& kind, const std::string& name_space, cache::Cache& cache,
                const std::function<void(const Field&)>& also = {});
 
-void note_skipped_nodes(const cluster::Cache& cache, const Terminal& terminal);
+void note_skipped_nodes(const cache::Cache& cache, const Terminal& terminal);
 
 /// "you may not list pods in namespace team-a".
-std::string lacking(cluster::Kind kind, const std::string& name_space);
+std::string lacking(const api::Kind& kind, const std::string& name_space);
 
 }  // namespace gpugate::cli

@@ -11,8 +11,7 @@
 namespace gpugate::cli {
 namespace {
 
-using admission::ClusterState;
-using cluster::Kind;
+using cache::ClusterState;
 using quota::Dimension;
 
 constexpr std::size_t largest_pods_shown = 5;
@@ -39,32 +38,27 @@ json::array largest_pods(const quota::Quota& quota, const quota::UsageIndex& ind
 
 json::array describe_quotas(const ClusterState& state, const std::string& only) {
   constexpr std::array units{"GPUs", "MiB", "cores", "cores"};
-  std::map<std::string_view, const admission::NamespaceState*> tenants;
-  for (const auto& [name, tenant] : state.tenants) {
-    if (only.empty() || name == only) tenants[name] = &tenant;
-  }
   json::array list;
-  for (const auto& [name_space, tenant] : tenants) {
-    for (const auto& quota : tenant->quotas) {
+  for (const auto& name_space : only.empty() ? state.quotas.namespaces() : std::vector{only}) {
+    const auto& pods = state.pods.in(name_space);
+    for (const auto& quota : state.quotas.in(name_space)) {
       if (quota.limits.empty()) continue;
       json::array limits;
       for (const auto& limit : quota.limits) {
         limits.push_back(json::object{{"key", limit.key},
                                       {"unit", units.at(static_cast<std::size_t>(limit.dimension))},
-                                      {"used", tenant->pods.used(quota, limit).value()},
+                                      {"used", pods.used(quota, limit).value()},
                                       {"limit", limit.hard.value()}});
       }
-      list.push_back(json::object{{"namespace", name_space},
-                                  {"name", quota.name},
-                                  {"limits", limits},
-                                  {"pods", largest_pods(quota, tenant->pods)}});
+      list.push_back(json::object{
+          {"namespace", name_space}, {"name", quota.name}, {"limits", limits}, {"pods", largest_pods(quota, pods)}});
     }
   }
   return list;
 }
 
 /// Several dialects can see the same cards. A register names them, so it is preferred to labels.
-std::vector<const devices::NodeCards*> distinct_offers(const devices::Node& node) {
+std::vector<const devices::NodeCards*> distinct_offers(const devices::GpuNode& node) {
   std::vector<const devices::NodeCards*> offers;
   for (const bool registered : {true, false}) {
     for (const auto& stock : node.offers) {
@@ -81,11 +75,11 @@ std::vector<const devices::NodeCards*> distinct_offers(const devices::Node& node
 
 json::array describe_nodes(const ClusterState& state) {
   json::array list;
-  for (const auto& [name, node] : state.inventory.nodes()) {
-    if (node.presence != devices::Node::Presence::present) continue;
+  for (const auto& [name, node] : state.nodes.inventory().nodes()) {
+    if (node.presence != devices::GpuNode::Presence::present) continue;
     json::array cards;
     for (const auto* stock : distinct_offers(node)) {
-      const auto uses = state.occupancy.of(node, *stock);
+      const auto uses = state.pods.occupancy().of(node, *stock);
       const auto identities = stock->identities();
       for (std::size_t i = 0; i < uses.size(); ++i) {
         const auto& card = stock->shape->cards[i];
@@ -132,8 +126,7 @@ void print_quota(const Field& quota, const Terminal& terminal) {
   std::string heading = "largest pods";
   for (const auto& pod : quota["pods"].items()) {
     const auto figure = [&](Dimension dimension, std::string_view key) {
-      return Table::Cell{admission::amount_text(dimension, quota::Amount(pod["charge"][key].integer())), Style::plain,
-                         true};
+      return Table::Cell{admission::amount_text(dimension, Amount(pod["charge"][key].integer())), Style::plain, true};
     };
     pods.add({{std::exchange(heading, ""), Style::dim},
               {pod["name"].string()},
@@ -175,25 +168,25 @@ void print_text(const Field& report, const std::string& only, bool nodes, const 
   if (nodes) print_nodes(report["nodes"], terminal);
 }
 
-void load_for_usage(BlockingClient& client, const std::string& only, bool nodes, cluster::Cache& cache,
+void load_for_usage(BlockingClient& client, const std::string& only, bool nodes, cache::Cache& cache,
                     const Terminal& terminal) {
-  const auto need = [&](Kind kind, const std::string& name_space) {
+  const auto need = [&](const api::Kind& kind, const std::string& name_space) {
     if (!load_live(client, kind, name_space, cache)) throw std::runtime_error(lacking(kind, name_space));
   };
   if (nodes) {
-    need(Kind::node, "");
-  } else if (!load_live(client, Kind::node, "", cache)) {
-    terminal.note(lacking(Kind::node, "") + ", so percentages and whole cards are priced on an assumed card");
+    need(api::node_kind(), "");
+  } else if (!load_live(client, api::node_kind(), "", cache)) {
+    terminal.note(lacking(api::node_kind(), "") + ", so percentages and whole cards are priced on an assumed card");
   }
-  need(Kind::quota, only);
-  need(Kind::pod, nodes ? "" : only);
+  need(api::resource_quota_kind(), only);
+  need(api::pod_kind(), nodes ? "" : only);
 }
 
 }  // namespace
 
 int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal) {
-  const auto config = load_config(common.files);
-  cluster::Cache cache(config, {});
+  const auto config = config::load_config(common.files);
+  cache::Cache cache(config, {});
   auto only = common.name_space;
   if (common.cluster.empty()) {
     const auto access = find_access(common.access, terminal.environment);
@@ -205,8 +198,10 @@ int usage(const CommonOptions& common, const UsageOptions& options, const Termin
   }
   note_skipped_nodes(cache, terminal);
 
-  const json::value report = json::object{{"quotas", describe_quotas(cache.state(), only)},
-                                          {"nodes", options.nodes ? describe_nodes(cache.state()) : json::array()}};
+  const json::value report = cache.read([&](const ClusterState& state) {
+    return json::object{{"quotas", describe_quotas(state, only)},
+                        {"nodes", options.nodes ? describe_nodes(state) : json::array()}};
+  });
   if (common.output == Output::text) {
     print_text(Field(report), only, options.nodes, terminal);
   } else {

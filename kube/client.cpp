@@ -222,14 +222,4 @@ std::string Response::error() const {
   return fmt::format("HTTP {}: {}", status, is_status ? printable(message->get_string()) : excerpt(trim(body)));
 }
 
-std::string url_encode(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = std::isalnum(byte) != 0 || c == '-' || c == '_' || (c == '.' && text != "." && text != "..");
-    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
 }  // namespace gpugate::kube

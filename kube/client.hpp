@@ -50,7 +50,4 @@ class Client {
   std::unique_ptr<Transport> transport_;
 };
 
-/// Makes text safe as one segment of a path, or one value of a query.
-std::string url_encode(std::string_view text);
-
 }  // namespace gpugate::kube

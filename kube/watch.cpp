@@ -4,6 +4,7 @@
 
 #include <boost/json/monotonic_resource.hpp>
 
+#include "api/metadata.hpp"
 #include "base/text.hpp"
 
 namespace gpugate::kube {
@@ -29,12 +30,8 @@ json::value parse(std::string_view text, const FieldFilter& filter, json::storag
   return std::move(parsed.value);
 }
 
-std::uint64_t version_of(const Field& object) {
-  return static_cast<std::uint64_t>(parse_digits(object["metadata"]["resourceVersion"].text()).value_or(0));
-}
-
-std::string url(const Collection& collection, const std::string& query) {
-  return fmt::format("{}?{}{}{}", collection.path, query, collection.selector.empty() ? "" : "&", collection.selector);
+std::string url(const Collection& collection, const StringMap& parameters) {
+  return with_query(with_query(collection.path, parameters), collection.selectors);
 }
 
 }  // namespace
@@ -44,12 +41,16 @@ json::value parse_response(const Response& response, const FieldFilter& filter) 
   return parse(response.body, filter);
 }
 
+Collection collection_of(const api::Kind& kind, std::string_view name_space) {
+  return {path_of(kind, name_space), {}, kind.filter, kind.optional};
+}
+
 Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {
   const FieldFilter filter{"", {{"metadata"}, {"items", collection.filter.members}}};
   std::string next;
   for (int page_size = largest_page;;) {
-    const auto query = fmt::format("limit={}{}{}", page_size, next.empty() ? "" : "&continue=", url_encode(next));
-    const auto response = co_await client.get(url(collection, query));
+    auto page_url = url(collection, {{"limit", std::to_string(page_size)}, {"continue", next}});
+    const auto response = co_await client.get(std::move(page_url));
     // Anyone can create objects of a megabyte each. They must not stop the list, or fill our memory.
     if (response.too_large && page_size > 1) {
       page_size = std::max(page_size / 8, 1);
@@ -63,9 +64,9 @@ Task<std::uint64_t> list(Client& client, const Collection& collection, const Obj
     }
     if (!response.ok()) throw ApiError(response);
     const auto page = parse(response.body, filter, json::make_shared_resource<json::monotonic_resource>());
-    for (const auto& item : Field(page)["items"].items()) visit(item);
+    for (const auto& item : Field(page, filter)["items"].items()) visit(item);
     next = Field(page)["metadata"]["continue"].string();
-    if (next.empty()) co_return version_of(Field(page));
+    if (next.empty()) co_return api::read_version(Field(page));
   }
 }
 
@@ -118,18 +119,20 @@ Task<> Watch::relist(Client& client) {
 
 /// After etcd is restored from a backup, a watch from our version would stay silent rather than fail.
 Task<bool> Watch::cluster_went_back(Client& client) {
-  const auto response = co_await client.get(url(collection_, "limit=1"));
+  auto first_item = url(collection_, {{"limit", "1"}});
+  const auto response = co_await client.get(std::move(first_item));
   const FieldFilter filter{"", {{"metadata"}}};
   const auto page = parse_response(response, filter);
-  co_return version_of(Field(page)) < position_;
+  co_return api::read_version(Field(page)) < position_;
 }
 
 Task<> Watch::follow(Client& client) {
   FieldFilter filter{"", {{"type"}, {"object", collection_.filter.members}}};
   const auto life = std::chrono::duration_cast<seconds>(jittered(watch_life)).count();
-  Request request{
-      "GET", url(collection_, fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
-                                          life, position()))};
+  Request request{"GET", url(collection_, {{"watch", "true"},
+                                           {"allowWatchBookmarks", "true"},
+                                           {"timeoutSeconds", std::to_string(life)},
+                                           {"resourceVersion", std::to_string(position())}})};
   request.timeout = longest_silence;
   const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, filter); };
   const auto response = co_await client.send(request, &on_line);
@@ -143,10 +146,10 @@ bool Watch::take_event(std::string_view line, const FieldFilter& filter) {
     const auto type = Field(event)["type"].text();
     // Nearly always a 410. Whatever it is, a list starts afresh.
     if (type == "ERROR") throw std::runtime_error("the server ended the watch");
-    const auto object = Field(event)["object"];
+    const auto object = Field(event, filter)["object"];
     if (type == "DELETED") sink_.erase(object);
     if (type == "ADDED" || type == "MODIFIED") sink_.put(object);
-    position_ = std::max(position(), version_of(object));
+    position_ = std::max(position(), api::read_version(object));
     last_heard_ = SteadyClock::now();
   } catch (const std::runtime_error&) {
     must_list_ = true;

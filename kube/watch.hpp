@@ -5,6 +5,7 @@
 #include "base/json/parse.hpp"
 #include "base/log.hpp"
 #include "kube/client.hpp"
+#include "kube/url.hpp"
 
 namespace gpugate::kube {
 
@@ -26,10 +27,13 @@ json::value parse_response(const Response& response, const FieldFilter& filter =
 
 struct Collection {
   std::string path;
-  std::string selector{};  // a query, already encoded
-  FieldFilter filter{};    // for each object; it must keep metadata.resourceVersion
-  bool optional = false;   // it counts as empty while it is not served, as when its CRD is missing
+  StringMap selectors{};  // such as labelSelector
+  FieldFilter filter{};   // for each object; it must keep metadata.resourceVersion
+  bool optional = false;  // it counts as empty while it is not served, as when its CRD is missing
 };
+
+/// The objects of a kind in one namespace, or in all.
+Collection collection_of(const api::Kind& kind, std::string_view name_space = {});
 
 using ObjectHandler = std::function<void(const Field& object)>;
 

@@ -1,16 +1,16 @@
 #include "quota/native.hpp"
 
-#include "devices/quantity.hpp"
+#include "api/quantity.hpp"
 
 namespace gpugate::quota {
 namespace {
 
 Amount thousandths(std::string_view text) {
-  const auto quantity = devices::parse_quantity(text);
+  const auto quantity = api::parse_quantity(text);
   return quantity ? quantity->thousandths : Amount();
 }
 
-Amount requested(const devices::Pod& pod, std::string_view key) {
+Amount requested(const api::Pod& pod, std::string_view key) {
   if (key == "pods" || key == "count/pods") return thousandths("1");
   constexpr std::string_view limits = "limits.";
   constexpr std::string_view requests = "requests.";
@@ -20,7 +20,7 @@ Amount requested(const devices::Pod& pod, std::string_view key) {
   // Extended resources are enforced under "requests." alone.
   if (!of_requests && key.find('/') != std::string_view::npos) return {};
 
-  devices::Peak<Amount> peak;
+  api::Peak<Amount> peak;
   for (std::size_t i = 0; i < pod.containers.size(); ++i) {
     const auto& container = pod.containers[i];
     peak.add(container.role, i, thousandths((of_limits ? container.limits : container.requests).value(key)));
@@ -30,7 +30,7 @@ Amount requested(const devices::Pod& pod, std::string_view key) {
 
 }  // namespace
 
-std::optional<NativeExcess> native_excess(const devices::Pod& pod, std::span<const Quota> quotas) {
+std::optional<NativeExcess> native_excess(const api::Pod& pod, std::span<const Quota> quotas) {
   for (const auto& quota : quotas) {
     for (const auto& [key, used] : quota.used) {
       const auto* hard = quota.hard.find(key);

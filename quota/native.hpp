@@ -16,6 +16,6 @@ struct NativeExcess {
 };
 
 /// Native quota is checked after the webhooks, so a pod that it will refuse would leave a reservation behind.
-std::optional<NativeExcess> native_excess(const devices::Pod& pod, std::span<const Quota> quotas);
+std::optional<NativeExcess> native_excess(const api::Pod& pod, std::span<const Quota> quotas);
 
 }  // namespace gpugate::quota

@@ -1,14 +1,14 @@
 #include "quota/queue.hpp"
 
-#include "devices/portion.hpp"
-#include "devices/registers.hpp"
+#include "devices/inventory/registers.hpp"
+#include "devices/pricing/portion.hpp"
 
 namespace gpugate::quota {
 namespace {
 
 using devices::Value;
 
-std::optional<std::string> volcano_queue(const devices::Pod& pod, const StringMap& namespace_annotations) {
+std::optional<std::string> volcano_queue(const api::Pod& pod, const StringMap& namespace_annotations) {
   constexpr std::string_view queue_key = "scheduling.volcano.sh/queue-name";
   const auto* named = pod.annotations.find(queue_key);
   // The PodGroup decides. A Volcano Job mirrors its choice on the pod.
@@ -20,7 +20,7 @@ std::optional<std::string> volcano_queue(const devices::Pod& pod, const StringMa
   return named != nullptr ? *named : "default";
 }
 
-std::optional<std::string> kai_queue(const devices::Pod& pod) {
+std::optional<std::string> kai_queue(const api::Pod& pod) {
   if (const auto* named = pod.labels.find("kai.scheduler/queue")) return *named;
   // The label may be on the top owner instead.
   if (!pod.owner.empty()) return std::nullopt;
@@ -36,20 +36,20 @@ Amount kai_gpus(const devices::PodRequest& pod_request, const devices::Price& pr
   devices::Card largest;
   largest.memory_mib = price.largest_mib;
   const auto card_mib = devices::usable_mib(largest, profile);
-  devices::Peak<Amount> peak;
+  api::Peak<Amount> peak;
   for (const auto& request : pod_request.containers) {
     std::int64_t each = (request.share.of(200) + 1) / 2;
     if (!request.slice.empty()) {
       each = 100 * devices::parse_slice_name(request.slice.substr(profile.keys.slice_prefix.size())).width;
     } else if (request.memory_mib > 0) {
-      each = card_mib > 0 ? devices::divide_up(request.memory_mib * 100, card_mib) : 0;
+      each = card_mib > 0 ? divide_up(request.memory_mib * 100, card_mib) : 0;
     }
     peak.add(request.role, request.container, Amount(each) * request.count);
   }
   return peak.total();
 }
 
-std::optional<QueueExcess> own_excess(const Queue& queue, const devices::PodRequest& pod_request,
+std::optional<QueueExcess> own_excess(const api::Queue& queue, const devices::PodRequest& pod_request,
                                       const devices::Price& price) {
   if (queue.gpu_hundredths) {
     const auto requested = kai_gpus(pod_request, price);
@@ -71,19 +71,19 @@ std::optional<QueueExcess> own_excess(const Queue& queue, const devices::PodRequ
 
 }  // namespace
 
-std::optional<std::string> queue_of(const devices::Pod& pod, QueueKind kind, const StringMap& namespace_annotations) {
+std::optional<std::string> queue_of(const api::Pod& pod, QueueKind kind, const StringMap& namespace_annotations) {
   return kind == QueueKind::volcano ? volcano_queue(pod, namespace_annotations) : kai_queue(pod);
 }
 
-std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::PodRequest& pod_request,
-                                        const devices::Price& price) {
-  auto name = id.second;
+std::optional<QueueExcess> queue_excess(std::span<const api::Queue> queues, const std::string& own_queue,
+                                        const devices::PodRequest& pod_request, const devices::Price& price) {
+  auto name = own_queue;
   // Bounded, since parents can form a loop.
   for (std::size_t depth = 0; depth < queues.size(); ++depth) {
-    const auto* queue = lookup(queues, QueueId{id.first, name});
-    if (queue == nullptr) break;
+    const auto queue = std::ranges::find(queues, name, &api::Queue::name);
+    if (queue == queues.end()) break;
     if (auto excess = own_excess(*queue, pod_request, price)) {
-      excess->queue = id.second;
+      excess->queue = own_queue;
       if (depth > 0) excess->ancestor = name;
       return excess;
     }

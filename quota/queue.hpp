@@ -2,21 +2,13 @@
 
 #include <map>
 
-#include "devices/price.hpp"
+#include "api/queue.hpp"
+#include "devices/pricing/price.hpp"
 #include "quota/quota.hpp"
 
 namespace gpugate::quota {
 
 using devices::QueueKind;
-
-struct Queue {
-  std::string parent;
-  StringMap capability;                  // Volcano's ceilings, by resource
-  std::optional<Amount> gpu_hundredths;  // KAI's; empty if unlimited
-};
-
-using QueueId = std::pair<QueueKind, std::string>;
-using Queues = std::map<QueueId, Queue>;
 
 /// A ceiling that one pod exceeds by itself.
 struct QueueExcess {
@@ -27,9 +19,9 @@ struct QueueExcess {
 };
 
 /// The queue that the pod's scheduler will put it in. Empty if that is written somewhere that gpugate does not read.
-std::optional<std::string> queue_of(const devices::Pod& pod, QueueKind kind, const StringMap& namespace_annotations);
+std::optional<std::string> queue_of(const api::Pod& pod, QueueKind kind, const StringMap& namespace_annotations);
 
-std::optional<QueueExcess> queue_excess(const Queues& queues, const QueueId& id, const devices::PodRequest& pod_request,
-                                        const devices::Price& price);
+std::optional<QueueExcess> queue_excess(std::span<const api::Queue> queues, const std::string& own_queue,
+                                        const devices::PodRequest& pod_request, const devices::Price& price);
 
 }  // namespace gpugate::quota

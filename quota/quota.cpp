@@ -1,13 +1,16 @@
 #include "quota/quota.hpp"
 
-#include "devices/quantity.hpp"
+#include <fmt/format.h>
+
+#include "api/quantity.hpp"
+#include "base/text.hpp"
 
 namespace gpugate::quota {
 
-using devices::Quantity;
+using api::Quantity;
 using devices::Value;
 
-ScopeFacts scope_facts(const devices::Pod& pod) {
+ScopeFacts scope_facts(const api::Pod& pod) {
   return {pod.has_deadline, pod.best_effort, pod.cross_namespace_affinity, pod.priority_class};
 }
 
@@ -36,7 +39,7 @@ Amount Limit::of(const Usage& usage) const {
 std::string Limit::shown(Amount amount) const {
   if (dimension != Dimension::memory) return std::to_string(amount.value());
   if (unit_mib == 0) return std::to_string(amount.value()) + "Mi";
-  return std::to_string(devices::divide_up(amount.value(), unit_mib));
+  return std::to_string(divide_up(amount.value(), unit_mib));
 }
 
 std::vector<Limit> known_limits(const devices::Catalog& catalog) {
@@ -59,15 +62,15 @@ std::vector<Limit> known_limits(const devices::Catalog& catalog) {
 }
 
 std::optional<Limit> with_amount(Limit limit, std::string_view text) {
-  const auto quantity = devices::parse_quantity(text);
+  const auto quantity = api::parse_quantity(text);
   if (!quantity || quantity->negative) return std::nullopt;
   limit.hard = quantity->value - Amount(quantity->whole ? 0 : 1);
   if (limit.dimension != Dimension::memory) return limit;
   const auto number = limit.hard.value();
   if (limit.unit_mib == 0) {
-    limit.hard = Amount(number / devices::bytes_per_mib);
+    limit.hard = Amount(number / api::bytes_per_mib);
   } else if (quantity->suffix == Quantity::Suffix::bytes) {
-    limit.hard = Amount(devices::divide_up(number, devices::bytes_per_mib * limit.unit_mib)) * limit.unit_mib;
+    limit.hard = Amount(divide_up(number, api::bytes_per_mib * limit.unit_mib)) * limit.unit_mib;
     limit.unit_mib = 0;
   } else {
     limit.hard = limit.hard * limit.unit_mib;
@@ -75,8 +78,27 @@ std::optional<Limit> with_amount(Limit limit, std::string_view text) {
   return limit;
 }
 
+Quota read_quota(const Field& object, std::span<const Limit> known) {
+  Quota quota{api::read_resource_quota(object), {}};
+  for (const auto& unset : known) {
+    const auto* text = quota.hard.find(unset.key);
+    if (text == nullptr) continue;
+    auto limit = with_amount(unset, *text);
+    if (!limit) {
+      object["spec"]["hard"][unset.key].fail(
+          fmt::format("expected a quantity of 0 or more, found \"{}\"", excerpt(*text)));
+    }
+    quota.limits.push_back(std::move(*limit));
+  }
+  return quota;
+}
+
+bool has_gpu_limit(std::span<const Quota> quotas) {
+  return std::ranges::any_of(quotas, [](const Quota& quota) { return !quota.limits.empty(); });
+}
+
 bool Quota::covers(const ScopeFacts& facts) const {
-  return std::ranges::all_of(scopes, [&](const devices::Requirement& scope) {
+  return std::ranges::all_of(scopes, [&](const api::Requirement& scope) {
     if (scope.key == "PriorityClass")
       return scope.accepts(facts.priority_class.empty() ? nullptr : &facts.priority_class);
     if (scope.key == "Terminating") return facts.terminating;

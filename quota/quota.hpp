@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "devices/catalog.hpp"
+#include "api/pod.hpp"
+#include "api/resource_quota.hpp"
+#include "devices/pricing/charge.hpp"
+#include "devices/profile/catalog.hpp"
 
 namespace gpugate::quota {
 
-using devices::Amount;
 using devices::Charge;
 
 /// What a ResourceQuota's scopes test.
@@ -20,7 +22,7 @@ struct ScopeFacts {
   bool operator==(const ScopeFacts&) const = default;
 };
 
-ScopeFacts scope_facts(const devices::Pod& pod);
+ScopeFacts scope_facts(const api::Pod& pod);
 
 /// A charge, and the profile whose quota keys count it.
 struct FamilyCharge {
@@ -52,15 +54,16 @@ std::vector<Limit> known_limits(const devices::Catalog& catalog);
 /// The limit with the amount that a quota gives it. Empty if the text is no quantity, or a negative one.
 std::optional<Limit> with_amount(Limit limit, std::string_view text);
 
-struct Quota {
-  std::string name;
-  std::string version;
+/// A ResourceQuota, with those of its keys that gpugate enforces.
+struct Quota : api::ResourceQuota {
   std::vector<Limit> limits;
-  std::vector<devices::Requirement> scopes;  // all must match
-  StringMap hard;                            // spec.hard, native keys included
-  StringMap used;                            // status.used
 
   [[nodiscard]] bool covers(const ScopeFacts& facts) const;
 };
+
+/// `known` is from `known_limits`. Throws FieldError.
+Quota read_quota(const Field& object, std::span<const Limit> known);
+
+bool has_gpu_limit(std::span<const Quota> quotas);
 
 }  // namespace gpugate::quota

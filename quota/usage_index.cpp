@@ -2,6 +2,15 @@
 
 namespace gpugate::quota {
 
+Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest> requests) {
+  // Kubernetes puts no limit on an owner reference, and the ledger must have one.
+  constexpr std::size_t uid_size = 36;
+  auto owner = pod.owner.size() <= uid_size ? pod.owner : std::to_string(StringHash{}(pod.owner));
+  Consumer consumer{pod.uid, pod.name, std::move(owner), scope_facts(pod), {}};
+  for (const auto& [request, price] : requests) consumer.usage.push_back({request.profile->quota_of, price.charge});
+  return consumer;
+}
+
 void UsageIndex::put(LivePod pod) {
   auto& place = pods_[pod.consumer.name];
   count(place.consumer, false);

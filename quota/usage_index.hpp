@@ -3,6 +3,7 @@
 #include <deque>
 #include <unordered_set>
 
+#include "devices/pricing/price.hpp"
 #include "quota/quota.hpp"
 
 namespace gpugate::quota {
@@ -20,6 +21,8 @@ struct Consumer {
   }
   bool operator==(const Consumer&) const = default;
 };
+
+Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest> requests);
 
 struct LivePod {
   Consumer consumer;

@@ -1,11 +1,7 @@
 if(GPUGATE_FUZZ)
-  # Just enough to read the default settings. The whole layers would bring the network code, which is slow to build.
-  add_library(fuzz_settings STATIC ../cli/built_ins.cpp ../cli/config.cpp)
-  target_include_directories(fuzz_settings PUBLIC "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(fuzz_settings PUBLIC admission)
   foreach(name IN ITEMS review quantity node)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
-    target_link_libraries(fuzz_${name} PRIVATE fuzz_settings)
+    target_link_libraries(fuzz_${name} PRIVATE admission)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     # The fuzzer adds to the first folder that it is given, so the seeds come second.
     set(corpus "${CMAKE_CURRENT_BINARY_DIR}/corpus/${name}")
@@ -18,7 +14,7 @@ endif()
 
 # Compiled here too, so that the compiler's warnings and the linter see them.
 add_library(fuzz_sources OBJECT fuzz/node.cpp fuzz/quantity.cpp fuzz/review.cpp)
-target_link_libraries(fuzz_sources PRIVATE cli)
+target_link_libraries(fuzz_sources PRIVATE admission)
 target_compile_options(fuzz_sources PRIVATE -O0)
 set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "cli/config.hpp"
+#include "config/reader.hpp"
 
 namespace gpugate::fuzz {
 
@@ -16,8 +16,8 @@ inline void expect(bool holds) {
   if (!holds) std::abort();
 }
 
-inline const admission::Config& default_config() {
-  static const auto config = cli::load_config({});
+inline const config::Config& default_config() {
+  static const auto config = config::load_config({});
   return config;
 }
 

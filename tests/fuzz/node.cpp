@@ -1,4 +1,4 @@
-#include "devices/price.hpp"
+#include "devices/pricing/price.hpp"
 #include "harness.hpp"
 
 using namespace gpugate;
@@ -8,7 +8,7 @@ namespace {
 /// Gives the text to one profile as its annotation, or as each of its labels.
 void try_profile(const devices::Profile& profile, std::string_view text) {
   const auto& source = profile.inventory;
-  devices::NodeFacts facts{"node", {}, {{source.annotation, std::string(text)}}, {}, {}};
+  api::Node facts{"node", {}, {{source.annotation, std::string(text)}}, {}, {}};
   facts.allocatable.add(profile.resource(devices::Value::count), "8");
   for (const auto* label : {&source.labels.count, &source.labels.memory}) facts.labels.add(*label, text);
   devices::Inventory inventory;

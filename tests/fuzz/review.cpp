@@ -1,7 +1,6 @@
 #include "webhook/admission/review.hpp"
 
 #include "harness.hpp"
-#include "webhook/admission/filters.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pipeline.hpp"
 
@@ -9,22 +8,31 @@ using namespace gpugate;
 
 namespace {
 
-admission::ClusterState make_state() {
+/// A node that every dialect of NVIDIA cards can use, and a quota with every key.
+std::unique_ptr<const cache::ClusterState> make_state() {
   const auto& config = fuzz::default_config();
-  admission::ClusterState state{&config};
-  for (const auto* dialect : {"hami", "volcano", "kai"}) {
-    auto node = pool_node({dialect, "T4", 15360, 2, {}}, dialect, config.catalog);
-    node.presence = devices::Node::Presence::present;
-    state.inventory.put(std::move(node));
+  auto state = std::make_unique<cache::ClusterState>(config);
+  const auto node = parse_single(R"(
+    metadata:
+      name: node
+      labels: {nvidia.com/gpu.count: 2, nvidia.com/gpu.memory: 15360}
+      annotations:
+        hami.io/node-nvidia-register: "a,10,15360,100,T4,0,true:b,10,15360,100,T4,0,true:"
+        volcano.sh/node-vgpu-register: "a,10,15360,T4,true:b,10,15360,T4,true:"
+    status: {allocatable: {nvidia.com/gpu: 2, volcano.sh/vgpu-number: 20}})",
+                                 "node");
+  state->nodes.put(node.root(), {});
+  auto quota = parse_single("{metadata: {namespace: a, name: all}, spec: {hard: {}}}", "quota");
+  for (const auto& limit : config.known_limits) {
+    quota.json().at("spec").at("hard").as_object()[limit.key] =
+        limit.unit_mib == 0 && limit.dimension == quota::Dimension::memory ? "1000Mi" : "1000";
   }
-  auto& quota = state.tenants["a"].quotas.emplace_back();
-  quota.limits = config.known_limits;
-  for (auto& limit : quota.limits) limit.hard = devices::Amount(1000);
+  state->quotas.put(quota.root(), {});
   return state;
 }
 
 /// A patch must apply, and leave nothing more to patch.
-void check_mutation(admission::Request request, const admission::ClusterState& state) {
+void check_mutation(admission::Request request, const cache::ClusterState& state) {
   const auto patch = mutate(request, state).patch;
   if (patch.empty()) return;
   json::value patched(request.object.json(), {});
@@ -33,15 +41,15 @@ void check_mutation(admission::Request request, const admission::ClusterState& s
   fuzz::expect(mutate(request, state).patch.empty());
 }
 
-std::string answer_to(std::string_view body, const FieldFilter& filter, const admission::ClusterState& state) {
+std::string answer_to(std::string_view body, const FieldFilter& filter, const cache::ClusterState& state) {
   const admission::Review review(body, filter);
   admission::Decision decision;
   try {
     const auto request = review.request();
     check_mutation(request, state);
     decision = validate(request, state);
-    const auto& tenant = state.tenant(request.name_space);
-    if (decision.reservation) settle(decision, weigh(*decision.reservation, tenant.quotas, tenant.pods));
+    const auto name_space = state.in_namespace(request.name_space);
+    if (decision.reservation) settle(decision, weigh(*decision.reservation, name_space.quotas, name_space.pods));
   } catch (const FieldError& error) {
     decision.refuse(admission::Reason::bad_request, error.what());
   }
@@ -56,7 +64,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const auto state = make_state();
   static const auto filter = admission::review_filter();
   const auto body = fuzz::as_text(data, size);
-  const auto answer = answer_to(body, filter, state);
+  const auto answer = answer_to(body, filter, *state);
   fuzz::expect(parse_json(answer, {}, admission::review_limits).error.empty());
   return 0;
 }

@@ -3,7 +3,7 @@
 #include "base/json/parse.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "kube/client.hpp"
+#include "kube/url.hpp"
 #include "support.hpp"
 
 namespace gpugate {

@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "devices/card.hpp"
+#include "devices/inventory/card.hpp"
 
 namespace gpugate::devices {
 

@@ -1,10 +1,8 @@
-#include "webhook/cluster/ledger_format.hpp"
-
+#include "quota/ledger/format.hpp"
 #include "support.hpp"
 
-namespace gpugate::cluster {
+namespace gpugate::quota {
 
-using quota::Amount;
 using State = StoredLedger::State;
 
 TEST_CASE("a ledger of format 1 opens whole, and is written back the same") {
@@ -44,4 +42,4 @@ TEST_CASE("a full ledger of the longest names fits in a ConfigMap") {
   CHECK(encode_ledger({1, std::vector(quota::ledger_capacity, longest)}, "team", 1).size() < 1U << 20U);
 }
 
-}  // namespace gpugate::cluster
+}  // namespace gpugate::quota

@@ -1,5 +1,6 @@
 #include "catch.hpp"
 #include "ledger_support.hpp"
+#include "quota/ledger/reservation_tracker.hpp"
 
 namespace gpugate::quota {
 namespace {
@@ -124,7 +125,7 @@ TEST_CASE_METHOD(Replica, "a retried move to another scope outlives the first at
 }
 
 TEST_CASE_METHOD(Replica, "a pod that gains a deadline is reserved in its new scope until it is seen there") {
-  quotas.front().scopes = {{"Terminating", devices::Requirement::Operator::exists, {}}};
+  quotas.front().scopes = {{"Terminating", api::Requirement::Operator::exists, {}}};
   pods.put({consumer("1", "a", 600), 1});
   pods.put({consumer("2", "b", 600), 2});
   const auto move = [&](Consumer pod) {

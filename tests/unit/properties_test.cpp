@@ -1,6 +1,7 @@
 #include <boost/json/serialize.hpp>
 
-#include "devices/card_order.hpp"
+#include "devices/forecast/card_order.hpp"
+#include "devices/inventory/node_reader.hpp"
 #include "property.hpp"
 #include "support.hpp"
 #include "webhook/admission/patch.hpp"
@@ -50,12 +51,11 @@ json::value any_pod(const devices::Profile& profile) {
 }
 
 /// Returns whether the pod needed a patch.
-bool check_mutation_is_idempotent(const devices::Profile& profile, const admission::Config& config) {
-  admission::ClusterState state{&config};
-  for (int pools = any_int(0, 2); pools > 0; --pools) {
-    state.inventory.put(
-        pool_node({profile.name, "card", 49152L * pools, 32, {}}, std::to_string(pools), config.catalog));
-  }
+bool check_mutation_is_idempotent(const devices::Profile& profile, config::Config& config) {
+  config.pools.clear();
+  for (int pools = any_int(0, 2); pools > 0; --pools)
+    config.pools.push_back({profile.name, "card", 49152L * pools, 32, {}});
+  const cache::ClusterState state(config);
   auto pod = any_pod(profile);
   RC_LOG() << json::serialize(pod) << '\n';
   const admission::Request request{"uid", "", "Pod", "team", {}, false, false, Field(pod), {}};
@@ -68,7 +68,7 @@ bool check_mutation_is_idempotent(const devices::Profile& profile, const admissi
   return true;
 }
 
-devices::Node any_node(const std::string& name, const devices::Catalog& catalog) {
+devices::GpuNode any_node(const std::string& name, const devices::Catalog& catalog) {
   std::string cards;
   for (int card = any_int(1, 3); card > 0; --card) {
     cards += fmt::format("{}-{},10,{},100,T4,0,true:", name, card, any_of({"8000", "16000"}));
@@ -84,7 +84,7 @@ devices::Node any_node(const std::string& name, const devices::Catalog& catalog)
 }  // namespace
 
 TEST_CASE("for every profile, a patched pod is valid and is not patched again") {
-  const auto config = test::config("hami: {overwriteEnv: true, corePolicy: force, runtimeClassName: nvidia}");
+  auto config = test::config("hami: {overwriteEnv: true, corePolicy: force, runtimeClassName: nvidia}");
   for (const auto* profile : config.catalog.enabled()) {
     INFO(profile->name);
     int patched = 0;

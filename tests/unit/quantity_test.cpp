@@ -1,8 +1,8 @@
-#include "devices/quantity.hpp"
+#include "api/quantity.hpp"
 
 #include "catch.hpp"
 
-namespace gpugate::devices {
+namespace gpugate::api {
 
 TEST_CASE("quantities follow the whole Kubernetes grammar") {
   constexpr auto most = Amount::largest().value();
@@ -68,4 +68,4 @@ TEST_CASE("amounts neither wrap nor go negative") {
   CHECK(Amount(-1) == Amount(0));
 }
 
-}  // namespace gpugate::devices
+}  // namespace gpugate::api

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "catch.hpp"
-#include "cli/config.hpp"
+#include "config/reader.hpp"
 
 namespace gpugate::test {
 
 inline Document yaml(const std::string& text) { return parse_single(text, "test.yaml"); }
 
-inline admission::Config config(const std::string& text = "") { return cli::read_config(yaml(text), yaml("")); }
+inline config::Config config(const std::string& text = "") { return config::read_config(yaml(text), yaml("")); }
 
 /// The message of what `action` throws; empty if it does not throw.
 template <class Action>

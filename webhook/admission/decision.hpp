@@ -1,10 +1,16 @@
 #pragma once
 
 #include "base/json/field.hpp"
-#include "devices/occupancy.hpp"
-#include "webhook/admission/config.hpp"
+#include "devices/forecast/occupancy.hpp"
+#include "quota/verdict.hpp"
+#include "webhook/cache/cluster_state.hpp"
 
 namespace gpugate::admission {
+
+using cache::ClusterState;
+using cache::NamespaceState;
+using config::Mode;
+using devices::PricedRequest;
 
 /// When several things are wrong, the first of these is the reason.
 enum class Reason : std::uint8_t {
@@ -43,12 +49,6 @@ struct Request {
   bool wants_forecast = false;
   Field object;
   Field old_object;
-};
-
-/// A demand with its price.
-struct PricedRequest {
-  devices::PodRequest request;
-  devices::Price price;
 };
 
 struct Decision {

@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "devices/near_misses.hpp"
-#include "devices/portion.hpp"
+#include "devices/pricing/portion.hpp"
 #include "webhook/admission/messages.hpp"
+#include "webhook/admission/near_misses.hpp"
 
 namespace gpugate::admission {
 namespace {
 
+using api::Pod;
 using devices::ContainerRequest;
-using devices::Pod;
 using devices::Value;
 using Fit = devices::Price::Fit;
 
@@ -22,8 +22,8 @@ std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalo
       const auto* limit = container.limits.find(resource);
       if (limit != nullptr && *limit == request) continue;
       if (catalog.uses_of(resource).empty() && catalog.slicer_of(resource) == nullptr) continue;
-      const auto asked = devices::parse_quantity(request);
-      const auto allowed = limit != nullptr ? devices::parse_quantity(*limit) : std::nullopt;
+      const auto asked = api::parse_quantity(request);
+      const auto allowed = limit != nullptr ? api::parse_quantity(*limit) : std::nullopt;
       if (asked && allowed && asked->thousandths == allowed->thousandths && asked->negative == allowed->negative)
         continue;
       return fmt::format(
@@ -46,7 +46,7 @@ void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& 
   const auto& percentage = profile.resource(Value::percentage);
   for (auto& wanted : pod_request.containers) {
     if (!wanted.is_percentage) continue;
-    const auto written = devices::parse_quantity(pod.containers[wanted.container].limits.value(percentage));
+    const auto written = api::parse_quantity(pod.containers[wanted.container].limits.value(percentage));
     if (price.smallest_mib == 0) {
       // It cannot be rewritten. Leave it alone in the limits, where the validator will find and refuse it.
       if (!written || written->value.zero())
@@ -56,25 +56,25 @@ void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& 
     }
     wanted.memory_mib = devices::share_mib(wanted.share, price.smallest_mib, profile);
     evaluation.edits.set_resource(wanted.container, profile.resource(Value::memory),
-                                  devices::divide_up(wanted.memory_mib, profile.unit_mib()));
+                                  divide_up(wanted.memory_mib, profile.unit_mib()));
     evaluation.edits.set_resource(wanted.container, percentage, std::nullopt);
   }
   if (price.smallest_mib != price.largest_mib) {
     evaluation.warnings.push_back(fmt::format("the eligible cards have from {} to {} MiB; {} was taken of the smallest",
                                               price.smallest_mib, price.largest_mib, percentage));
   }
-  price = devices::price(pod_request, state.inventory);
+  price = devices::price(pod_request, state.nodes.inventory());
 }
 
 std::optional<std::string> policy_violation(const Pod& pod, const devices::PodRequest& pod_request,
-                                            const Config& config) {
+                                            const config::Config& config) {
   const auto& profile = *pod_request.profile;
   if (!pod_request.managed) return std::nullopt;
   if (config.deny_node_name && !profile.allowed.node_name && !pod.nodes.node_name.empty()) {
     return fmt::format("nodeName is set, so {} would never give this pod a card; use node affinity or a nodeSelector",
                        profile.scheduler_name());
   }
-  const auto privileged = std::ranges::find_if(pod.containers, &devices::Container::privileged);
+  const auto privileged = std::ranges::find_if(pod.containers, &api::Container::privileged);
   if (config.deny_privileged && !profile.allowed.privileged && privileged != pod.containers.end()) {
     return fmt::format("container \"{}\" is privileged, so it would see every GPU on the node, with no limit",
                        excerpt(privileged->name));
@@ -90,8 +90,8 @@ std::optional<std::string> policy_violation(const Pod& pod, const devices::PodRe
 }
 
 /// What the card's size is needed for; empty if the pod can go without.
-std::string need_for_size(const Pod& pod, const devices::PodRequest& pod_request, const NamespaceState& tenant) {
-  for (const auto& quota : tenant.quotas) {
+std::string need_for_size(const Pod& pod, const devices::PodRequest& pod_request, const NamespaceState& name_space) {
+  for (const auto& quota : name_space.quotas) {
     for (const auto& limit : quota.limits) {
       if (limit.dimension != quota::Dimension::memory || !quota.covers(quota::scope_facts(pod))) continue;
       if (limit.family.empty() || limit.family == pod_request.profile->quota_of) {
@@ -113,11 +113,11 @@ void judge_fit(const Pod& pod, const PricedRequest& priced, const ClusterState& 
       decision.warn(first_line(message));
     }
   }
-  const auto need = priced.price.sized ? "" : need_for_size(pod, priced.request, state.tenant(pod.name_space));
+  const auto need = priced.price.sized ? "" : need_for_size(pod, priced.request, state.in_namespace(pod.name_space));
   if (!need.empty()) {
-    decision.refuse(Reason::unknown_card_size, unknown_size_message(priced.request, state.inventory, need));
+    decision.refuse(Reason::unknown_card_size, unknown_size_message(priced.request, state.nodes.inventory(), need));
   } else if (priced.price.fit == Fit::no_cards && priced.request.managed) {
-    decision.warn(no_cards_message(priced.request, state.inventory));
+    decision.warn(no_cards_message(priced.request, state.nodes.inventory()));
   } else if (!priced.price.sized && priced.request.managed) {
     decision.warn("the nodes do not say how much memory their cards have, so this pod's memory is not known");
   }
@@ -125,15 +125,14 @@ void judge_fit(const Pod& pod, const PricedRequest& priced, const ClusterState& 
 
 void judge_queue(const Pod& pod, const PricedRequest& priced, const ClusterState& state, Decision& decision,
                  const std::optional<std::string>& named) {
-  if (state.queues.empty()) return;
   const auto scheduler = scheduler_for(pod, priced.request, state);
   for (const auto* profile : state.config->catalog.enabled()) {
-    if (profile->scheduler.queues == quota::QueueKind::none || profile->scheduler_name() != scheduler) continue;
+    const auto queues = state.queues(profile->scheduler.queues);
+    if (queues.empty() || profile->scheduler_name() != scheduler) continue;
     const auto name =
-        named ? named : quota::queue_of(pod, profile->scheduler.queues, state.tenant(pod.name_space).annotations);
+        named ? named : quota::queue_of(pod, profile->scheduler.queues, state.in_namespace(pod.name_space).annotations);
     if (!name) continue;
-    if (const auto excess =
-            quota::queue_excess(state.queues, {profile->scheduler.queues, *name}, priced.request, priced.price)) {
+    if (const auto excess = quota::queue_excess(queues, *name, priced.request, priced.price)) {
       decision.refuse(Reason::queue_exceeded, queue_message(*excess, priced));
     }
   }
@@ -141,31 +140,18 @@ void judge_queue(const Pod& pod, const PricedRequest& priced, const ClusterState
 
 }  // namespace
 
-quota::Consumer Evaluation::consumer(const Pod& pod) const {
-  // Kubernetes puts no limit on an owner reference, and the ledger must have one.
-  constexpr std::size_t uid_size = 36;
-  auto owner = pod.owner.size() <= uid_size ? pod.owner : std::to_string(StringHash{}(pod.owner));
-  quota::Consumer consumer{pod.uid, pod.name, std::move(owner), quota::scope_facts(pod), {}};
-  for (const auto& priced : priced_requests)
-    consumer.usage.push_back({priced.request.profile->quota_of, priced.price.charge});
-  return consumer;
-}
-
 Evaluation evaluate(const Pod& pod, const ClusterState& state, devices::Stage stage, Hints hints) {
   auto context = state.context_of(pod);
   // Its scheduler is settled by now, and labels that can still be edited must not change its price.
   if (stage == devices::Stage::final) context.routable = false;
   auto parsed = devices::read_requests(pod, context, stage);
-  if (!parsed.error) parsed.error = devices::stray_share_count(pod, parsed, *context.catalog);
+  if (!parsed.error) parsed.error = stray_share_count(pod, parsed, *context.catalog);
   if (!parsed.error) parsed.error = unequal_request(pod, *context.catalog);
   if (hints == Hints::give) {
-    for (auto& hint : devices::near_misses(pod, parsed, context)) parsed.warnings.push_back(std::move(hint));
+    for (auto& hint : near_misses(pod, parsed, context)) parsed.warnings.push_back(std::move(hint));
   }
-  Evaluation evaluation{{}, std::move(parsed.error), std::move(parsed.edits), std::move(parsed.warnings)};
-  for (auto& pod_request : parsed.requests) {
-    auto price = devices::price(pod_request, state.inventory);
-    evaluation.priced_requests.push_back({std::move(pod_request), std::move(price)});
-  }
+  Evaluation evaluation{price_each(std::move(parsed.requests), state.nodes.inventory()), std::move(parsed.error),
+                        std::move(parsed.edits), std::move(parsed.warnings)};
   if (stage == devices::Stage::draft && !evaluation.error && !evaluation.priced_requests.empty() &&
       has_percentage_to_rewrite(evaluation.priced_requests.front().request)) {
     rewrite_percentages(pod, state, evaluation);

@@ -8,7 +8,6 @@
 namespace gpugate::admission {
 namespace {
 
-using devices::Amount;
 using devices::ContainerRequest;
 using quota::Dimension;
 
@@ -56,7 +55,7 @@ std::string what_would_fit(const quota::LimitCheck& check, const PricedRequest& 
   auto text = fmt::format("Left now: {}.", amount_text(dimension, check.left()));
   const auto count = priced.price.charge.devices.value();
   if (dimension == Dimension::devices || priced.request.containers.size() != 1 || count < 2) return text;
-  const auto each = devices::divide_up(check.requested.value(), count);
+  const auto each = divide_up(check.requested.value(), count);
   const auto option = [&](std::int64_t gpus, std::int64_t amount) {
     return fmt::format("{} x {}", counted(gpus, "GPU"), amount_text(dimension, Amount(amount)));
   };
@@ -92,7 +91,7 @@ std::string arithmetic(const PricedRequest& priced, Dimension dimension) {
     if (wanted.is_percentage && dimension == Dimension::memory)
       term += fmt::format(", {}% of a card", wanted.share.numerator);
     terms.push_back(containers.size() == 1 ? term : fmt::format("{}: {}", excerpt(wanted.container_name), term));
-    has_init |= wanted.role == devices::Role::init;
+    has_init |= wanted.role == api::Role::init;
   }
   return has_init ? "the peak of " + listed(terms, "; ") : listed(terms, " + ");
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/placement.hpp"
+#include "devices/forecast/placement.hpp"
 #include "quota/native.hpp"
 #include "quota/queue.hpp"
 #include "webhook/admission/decision.hpp"
@@ -9,7 +9,7 @@
 namespace gpugate::admission {
 
 /// "800 MiB", "60 cores" or "2 GPUs".
-std::string amount_text(quota::Dimension dimension, quota::Amount amount);
+std::string amount_text(quota::Dimension dimension, Amount amount);
 
 /// "2 GPUs x 400 MiB", or a sum of such terms. Empty if it would only repeat the total.
 std::string arithmetic(const PricedRequest& priced, quota::Dimension dimension);

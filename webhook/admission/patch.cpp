@@ -26,7 +26,7 @@ std::string escaped(std::string_view key) {
 
 class PatchWriter {
  public:
-  explicit PatchWriter(const devices::Pod& pod) : pod_(&pod) {}
+  explicit PatchWriter(const api::Pod& pod) : pod_(&pod) {}
 
   void write(const Edit& edit) {
     const auto& container = pod_->containers[edit.container];
@@ -51,8 +51,8 @@ class PatchWriter {
   std::string finish() && { return text_.empty() ? "" : std::move(text_ += ']'); }
 
  private:
-  static std::string path_of(const devices::Container& container) {
-    return (container.role == devices::Role::app ? "/spec/containers/" : "/spec/initContainers/") +
+  static std::string path_of(const api::Container& container) {
+    return (container.role == api::Role::app ? "/spec/containers/" : "/spec/initContainers/") +
            std::to_string(container.index);
   }
 
@@ -88,7 +88,7 @@ class PatchWriter {
     }
   }
 
-  const devices::Pod* pod_;
+  const api::Pod* pod_;
   std::string text_;
   std::set<std::string> created_;
 };
@@ -107,7 +107,7 @@ std::string unescaped(std::string_view token) {
   return key;
 }
 
-std::string render_patch(const devices::Pod& pod, const devices::Edits& edits) {
+std::string render_patch(const api::Pod& pod, const devices::Edits& edits) {
   PatchWriter writer(pod);
   edits.for_each([&](const Edit& edit) { writer.write(edit); });
   return std::move(writer).finish();

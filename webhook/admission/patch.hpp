@@ -1,12 +1,12 @@
 #pragma once
 
 #include "base/json/field.hpp"
-#include "devices/edits.hpp"
+#include "devices/request/edits.hpp"
 
 namespace gpugate::admission {
 
 /// The edits as minimal RFC 6902 operations, with requests kept equal to limits. Empty if there are none.
-std::string render_patch(const devices::Pod& pod, const devices::Edits& edits);
+std::string render_patch(const api::Pod& pod, const devices::Edits& edits);
 
 /// The key that one step of a JSON pointer stands for.
 std::string unescaped(std::string_view token);

@@ -4,10 +4,10 @@
 
 #include "base/text.hpp"
 #include "webhook/admission/messages.hpp"
-#include "webhook/admission/objects.hpp"
 #include "webhook/admission/pods.hpp"
 #include "webhook/admission/quota_lint.hpp"
-#include "webhook/admission/workload.hpp"
+#include "webhook/admission/workload_validation.hpp"
+#include "workloads/workload.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -20,8 +20,8 @@ std::string not_judged(const Request& request) {
   return fmt::format("gpugate does not judge the kind \"{}\"; check its webhook rules", excerpt(request.kind));
 }
 
-devices::Pod pod_in(const Field& object, const Request& request, const ClusterState& state) {
-  auto pod = read_pod(object, state.config->catalog);
+api::Pod pod_in(const Field& object, const Request& request, const ClusterState& state) {
+  auto pod = api::read_pod(object, state.config->catalog.env_names());
   pod.name_space = request.name_space;
   // The API server has given both by the time that it validates. A review made by hand may lack them.
   if (pod.uid.empty()) pod.uid = request.uid;
@@ -32,7 +32,7 @@ devices::Pod pod_in(const Field& object, const Request& request, const ClusterSt
 }  // namespace
 
 bool is_judged(std::string_view group, std::string_view kind) {
-  return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || is_workload(group, kind);
+  return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || workloads::is_workload(group, kind);
 }
 
 Decision mutate(const Request& request, const ClusterState& state) {

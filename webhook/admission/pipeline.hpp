@@ -1,6 +1,5 @@
 #pragma once
 
-#include "webhook/admission/cluster_state.hpp"
 #include "webhook/admission/decision.hpp"
 
 // The one admission pipeline. `serve` and `check` both call it. An object of the wrong shape throws FieldError.

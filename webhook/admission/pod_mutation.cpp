@@ -6,8 +6,8 @@
 namespace gpugate::admission {
 namespace {
 
+using api::Pod;
 using devices::Edits;
-using devices::Pod;
 
 /// People copy these with `kubectl get -o yaml`, and the scheduler would believe them.
 void remove_allocation_records(const Pod& pod, const devices::Catalog& catalog, Edits& edits) {

@@ -8,7 +8,7 @@
 namespace gpugate::admission {
 namespace {
 
-using devices::Pod;
+using api::Pod;
 
 /// A pod that is already refused is still weighed if a quota refusal would come first, but it reserves nothing.
 void ask_for_room(quota::ReservationRequest reservation, const Request& request, Decision& decision) {
@@ -21,7 +21,7 @@ void ask_for_room(quota::ReservationRequest reservation, const Request& request,
 void add_forecast(const Pod& pod, const PricedRequest& priced, const Request& request, const ClusterState& state,
                   Decision& decision) {
   if (priced.price.fit != devices::Price::Fit::fits) return;
-  auto forecast = devices::forecast(pod, priced.request, state.inventory, state.occupancy);
+  auto forecast = devices::forecast(pod, priced.request, state.nodes.inventory(), state.pods.occupancy());
   if (!forecast) return;
   decision.allocation = std::move(forecast->allocation);
   if (!decision.allocation) {
@@ -54,7 +54,7 @@ void validate_new_pod(const Pod& pod, const Request& request, const ClusterState
   judge_alone(pod, evaluation, state, decision);
   if (evaluation.priced_requests.empty() || (evaluation.error && !decision.allowed())) return;
 
-  const auto& quotas = state.tenant(pod.name_space).quotas;
+  const auto quotas = state.in_namespace(pod.name_space).quotas;
   if (quota::ReservationRequest reservation{evaluation.consumer(pod), {}}; quota::is_limited(reservation, quotas)) {
     if (const auto excess = quota::native_excess(pod, quotas)) {
       decision.refuse(Reason::quota_exceeded, native_quota_message(*excess));
@@ -74,15 +74,15 @@ void validate_pod_update(const Pod& pod, const Pod& old, const Request& request,
   refuse_frozen_changes(pod, old, evaluate(old, state, devices::Stage::final, Hints::skip), decision);
   if (evaluation.priced_requests.empty() || pod.finished || pod.has_deadline == old.has_deadline) return;
 
-  const auto& tenant = state.tenant(pod.name_space);
+  const auto name_space = state.in_namespace(pod.name_space);
   quota::ReservationRequest reservation{evaluation.consumer(pod), quota::scope_facts(old)};
   // A retried update must not ride on the reservation of an earlier one, which may be about to expire.
   reservation.consumer.owner = request.uid;
   // It moves with the charge that it has, which may be from a node that is gone.
-  if (const auto* live = tenant.pods.find(pod.name); live != nullptr && live->consumer.uid == pod.uid) {
+  if (const auto* live = name_space.pods.find(pod.name); live != nullptr && live->consumer.uid == pod.uid) {
     reservation.consumer.usage = live->consumer.usage;
   }
-  if (quota::is_limited(reservation, tenant.quotas)) ask_for_room(std::move(reservation), request, decision);
+  if (quota::is_limited(reservation, name_space.quotas)) ask_for_room(std::move(reservation), request, decision);
   decision.priced = std::move(evaluation.priced_requests.front());
 }
 

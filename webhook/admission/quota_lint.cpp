@@ -3,28 +3,27 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "webhook/admission/objects.hpp"
 
 namespace gpugate::admission {
 namespace {
 
-using devices::Quantity;
+using api::Quantity;
 using quota::Dimension;
 using quota::Limit;
 
 std::optional<QuotaMistake> check_memory_amount(const Limit& limit, const std::string& text) {
-  const auto quantity = devices::parse_quantity(text);
+  const auto quantity = api::parse_quantity(text);
   if (limit.dimension != Dimension::memory || !quantity || quantity->value.zero()) return std::nullopt;
   const auto number = quantity->value.value();
   if (limit.unit_mib == 0) {
-    if (quantity->suffix != Quantity::Suffix::plain && number >= devices::bytes_per_mib) return std::nullopt;
-    const auto mib = number < devices::bytes_per_mib ? number : number / devices::bytes_per_mib;
+    if (quantity->suffix != Quantity::Suffix::plain && number >= api::bytes_per_mib) return std::nullopt;
+    const auto mib = number < api::bytes_per_mib ? number : number / api::bytes_per_mib;
     return QuotaMistake{limit.key, true,
                         fmt::format("{} is {}, but it counts bytes and needs a unit", limit.key, excerpt(text)),
                         fmt::format("write {}Mi", mib)};
   }
   if (quantity->suffix == Quantity::Suffix::plain) return std::nullopt;
-  const auto units = devices::divide_up(number, devices::bytes_per_mib * limit.unit_mib);
+  const auto units = divide_up(number, api::bytes_per_mib * limit.unit_mib);
   const auto* reading = quantity->suffix == Quantity::Suffix::bytes
                             ? "gpugate takes it as a size, but HAMi's scheduler would take it as"
                             : "it counts";
@@ -34,7 +33,7 @@ std::optional<QuotaMistake> check_memory_amount(const Limit& limit, const std::s
       fmt::format("write {}", units)};
 }
 
-std::optional<QuotaMistake> check_other_key(const std::string& key, const Config& config) {
+std::optional<QuotaMistake> check_other_key(const std::string& key, const config::Config& config) {
   constexpr std::string_view requests = "requests.";
   constexpr std::size_t max_edits = 3;
   if (key.find('/') == std::string::npos) return std::nullopt;
@@ -69,7 +68,7 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const Config
 
 }  // namespace
 
-std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Config& config) {
+std::vector<QuotaMistake> lint_quota(const StringMap& hard, const config::Config& config) {
   constexpr std::size_t most_keys = 256;
   std::vector<QuotaMistake> mistakes;
   std::size_t keys = 0;
@@ -83,8 +82,8 @@ std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Config& config
   return mistakes;
 }
 
-void validate_quota(const Request& request, const Config& config, Decision& decision) {
-  const auto hard = read_quota(request.object, config).hard;
+void validate_quota(const Request& request, const config::Config& config, Decision& decision) {
+  const auto hard = quota::read_quota(request.object, config.known_limits).hard;
   const auto before = request.old_object["spec"]["hard"].string_map();
   for (const auto& mistake : lint_quota(hard, config)) {
     auto text = mistake.problem + "; " + mistake.fix;

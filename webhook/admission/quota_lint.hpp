@@ -12,8 +12,8 @@ struct QuotaMistake {
   std::string fix;
 };
 
-std::vector<QuotaMistake> lint_quota(const StringMap& hard, const Config& config);
+std::vector<QuotaMistake> lint_quota(const StringMap& hard, const config::Config& config);
 
-void validate_quota(const Request& request, const Config& config, Decision& decision);
+void validate_quota(const Request& request, const config::Config& config, Decision& decision);
 
 }  // namespace gpugate::admission

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "api/resource_quota.hpp"
 #include "base/text.hpp"
+#include "workloads/workload.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -20,15 +22,30 @@ std::string_view text_at(const json::value& document, std::string_view pointer) 
 
 }  // namespace
 
+FieldFilter review_filter() {
+  const auto object =
+      (api::pod_kind().filter | api::resource_quota_kind().filter | workloads::workload_filter()).members;
+  const FieldFilter request{"request",
+                            {{"uid"},
+                             {"kind"},
+                             {"subResource"},
+                             {"namespace"},
+                             {"operation"},
+                             {"dryRun"},
+                             {"object", object},
+                             {"oldObject", object}}};
+  return {"", {{"apiVersion"}, {"kind"}, request}};
+}
+
 Review::Review(std::string_view body, const FieldFilter& filter, json::storage_ptr storage)
-    : parsed_(parse_json(body, filter, review_limits, std::move(storage))) {
+    : filter_(&filter), parsed_(parse_json(body, filter, review_limits, std::move(storage))) {
   envelope_.is_beta = text_at(parsed_.value, "/apiVersion") == beta;
   constexpr std::size_t longest_uid = 256;
   if (const auto uid = text_at(parsed_.value, "/request/uid"); uid.size() <= longest_uid) envelope_.uid = uid;
 }
 
 Request Review::request() const {
-  const Field review(parsed_.value);
+  const Field review(parsed_.value, *filter_);
   if (!parsed_.error.empty()) review.fail(parsed_.error);
   if (review["kind"].text() != "AdmissionReview") {
     review.fail(fmt::format("kind is \"{}\", not AdmissionReview", excerpt(review["kind"].text())));

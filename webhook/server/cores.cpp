@@ -2,8 +2,8 @@
 
 #include <fstream>
 
+#include "base/amount.hpp"
 #include "base/text.hpp"
-#include "devices/amount.hpp"
 #include "webhook/server/listener.hpp"
 
 namespace gpugate::server {
@@ -26,7 +26,7 @@ std::optional<std::int64_t> cgroup_cores() {
   const auto parts = split(limit, ' ');
   const auto quota = parse_digits(parts.front());
   const auto period = parse_digits(parts.back());
-  return quota && period && *period > 0 ? std::optional(devices::divide_up(*quota, *period)) : std::nullopt;
+  return quota && period && *period > 0 ? std::optional(divide_up(*quota, *period)) : std::nullopt;
 }
 
 }  // namespace

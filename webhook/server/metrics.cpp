@@ -50,27 +50,27 @@ class Samples {
   std::vector<prometheus::MetricFamily> families_;
 };
 
-void read_quotas(const admission::ClusterState& state, Samples& samples) {
+void read_state(const cache::ClusterState& state, Samples& samples) {
   const auto for_each_limit = [&](const auto& figure) {
-    for (const auto& [name_space, tenant] : state.tenants) {
-      for (const auto& quota : tenant.quotas) {
+    for (const auto& name_space : state.quotas.namespaces()) {
+      for (const auto& quota : state.quotas.in(name_space)) {
         for (const auto& limit : quota.limits) {
-          samples.sample(figure(tenant.pods.used(quota, limit), limit.hard).value(),
+          samples.sample(figure(state.pods.in(name_space).used(quota, limit), limit.hard).value(),
                          {{"namespace", name_space}, {"quota", quota.name}, {"key", limit.key}});
         }
       }
     }
   };
   samples.metric("quota_used", "What live pods hold under a quota key, in MiB, cores or devices");
-  for_each_limit([](quota::Amount used, quota::Amount /*hard*/) { return used; });
+  for_each_limit([](Amount used, Amount /*hard*/) { return used; });
   samples.metric("quota_limit", "The limit of a quota key, in MiB, cores or devices");
-  for_each_limit([](quota::Amount /*used*/, quota::Amount hard) { return hard; });
-  std::size_t pods = 0;
-  for (const auto& entry : state.tenants) pods += entry.second.pods.pods().size();
-  samples.metric("gpu_pods", "Live pods that hold a GPU").sample(pods);
+  for_each_limit([](Amount /*used*/, Amount hard) { return hard; });
+  samples.metric("gpu_pods", "Live pods that hold a GPU").sample(state.pods.size());
+  samples.metric("inventory_changes_total", "Changes to the nodes' cards, labels or taints")
+      .sample(state.nodes.changes());
 }
 
-void read_live_cluster(const cluster::LiveCluster& live, Samples& samples) {
+void read_live_cluster(const controllers::LiveCluster& live, Samples& samples) {
   const auto& ledger = live.ledger_counts();
   samples.metric("ledger_writes_total", "Ledger writes that succeeded").sample(ledger.writes);
   samples.metric("ledger_written_bytes_total", "Bytes sent in ledger writes").sample(ledger.written_bytes);
@@ -135,12 +135,10 @@ void Metrics::count(Endpoint endpoint, const admission::Decision& decision, Stea
 std::string Metrics::render(const Sources& sources) const {
   Samples samples;
   samples.families() = reviews_->registry.Collect();
-  sources.cache->read([&](const admission::ClusterState& state) { read_quotas(state, samples); });
+  sources.cache->read([&](const cache::ClusterState& state) { read_state(state, samples); });
   if (sources.live != nullptr) read_live_cluster(*sources.live, samples);
-  const auto& counts = sources.cache->counts();
-  samples.metric("unreadable_objects_total", "Objects that were skipped as unreadable").sample(counts.unreadable);
-  samples.metric("inventory_changes_total", "Changes to the nodes' cards, labels or taints")
-      .sample(counts.inventory_changes);
+  samples.metric("unreadable_objects_total", "Objects that were skipped as unreadable")
+      .sample(sources.cache->times_skipped());
   samples.metric("certificate_expiry_timestamp_seconds", "When the serving certificate expires");
   if (sources.tls->has_certificate()) samples.sample(sources.tls->expiry().time_since_epoch().count());
   samples.metric("certificate_errors_total", "Failures to load or renew a certificate").sample(sources.tls->errors());

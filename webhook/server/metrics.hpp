@@ -1,7 +1,7 @@
 #pragma once
 
 #include "webhook/admission/decision.hpp"
-#include "webhook/cluster/live_cluster.hpp"
+#include "webhook/controllers/live_cluster.hpp"
 #include "webhook/server/listener.hpp"
 
 namespace gpugate::server {
@@ -12,8 +12,8 @@ enum class Endpoint : std::uint8_t { mutate, validate };
 class Metrics {
  public:
   struct Sources {
-    const cluster::Cache* cache;
-    const cluster::LiveCluster* live;  // null for the embedded cluster
+    const cache::Cache* cache;
+    const controllers::LiveCluster* live;  // null for the embedded cluster
     const certs::ServingContext* tls;
     const Listener* listener;
     std::string_view version;

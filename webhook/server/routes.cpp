@@ -3,7 +3,6 @@
 #include <boost/json/monotonic_resource.hpp>
 
 #include "base/text.hpp"
-#include "webhook/admission/filters.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/pipeline.hpp"
 #include "webhook/admission/review.hpp"
@@ -52,7 +51,7 @@ struct WebhookRoutes::PendingReview {
   std::string name;
 };
 
-WebhookRoutes::WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log)
+WebhookRoutes::WebhookRoutes(controllers::Cluster& cluster, Metrics& metrics, Log log)
     : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)), filter_(admission::review_filter()) {}
 
 void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
@@ -66,7 +65,7 @@ void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
     const auto request = review.request();
     pending.kind = request.kind;
     pending.name_space = request.name_space;
-    cluster_->cache().read([&](const admission::ClusterState& state) {
+    cluster_->cache().read([&](const cache::ClusterState& state) {
       decision.mode = state.mode(request.name_space);
       if (cluster_->ready() || state.config->is_exempt(request.name_space)) {
         decision = pending.endpoint == Endpoint::mutate ? mutate(request, state) : validate(request, state);

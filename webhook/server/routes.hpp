@@ -8,7 +8,7 @@ namespace gpugate::server {
 /// POST /mutate and /validate.
 class WebhookRoutes {
  public:
-  WebhookRoutes(cluster::Cluster& cluster, Metrics& metrics, Log log);
+  WebhookRoutes(controllers::Cluster& cluster, Metrics& metrics, Log log);
 
   [[nodiscard]] Answer respond(const HttpRequest& request) const;
 
@@ -19,7 +19,7 @@ class WebhookRoutes {
                                                  Task<quota::Verdict> verdict) const;
   [[nodiscard]] HttpResponse conclude(const PendingReview& pending) const;
 
-  cluster::Cluster* cluster_;
+  controllers::Cluster* cluster_;
   Metrics* metrics_;
   Log log_;
   FieldFilter filter_;

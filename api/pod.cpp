@@ -1,0 +1,161 @@
+#include "api/pod.hpp"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "api/metadata.hpp"
+#include "api/quantity.hpp"
+
+namespace gpugate::api {
+namespace {
+
+/// More than etcd could store.
+constexpr std::size_t most_containers = 50'000;
+
+void read_containers(const Field& list, Role role, std::span<const std::string> env_names, Pod& pod) {
+  const auto items = list.items();
+  if (items.size() > most_containers) list.fail(fmt::format("more than {} containers", most_containers));
+  pod.containers.reserve(pod.containers.size() + items.size());
+  std::size_t index = 0;
+  for (const auto& item : items) {
+    auto& container = pod.containers.emplace_back();
+    container.name = item["name"].scalar();
+    container.index = index++;
+    const bool restarts = item["restartPolicy"].text() == "Always" && role == Role::init;
+    container.role = restarts ? Role::sidecar : role;
+    const auto resources = item["resources"];
+    container.limits = resources["limits"].string_map();
+    container.requests = resources["requests"].string_map();
+    container.privileged = item["securityContext"]["privileged"].flag();
+    for (const auto& variable : item["env"].items()) {
+      container.has_env = true;
+      const auto name = variable["name"].text();
+      if (!includes(env_names, name)) continue;
+      container.env.add(name, variable["valueFrom"].present() ? "(set at run time)" : variable["value"].scalar());
+    }
+  }
+}
+
+bool has_cpu_or_memory(const StringMap& amounts) {
+  const auto is_set = [&](std::string_view key) {
+    const auto quantity = parse_quantity(amounts.value(key));
+    return quantity && !quantity->value.zero();
+  };
+  return is_set("cpu") || is_set("memory");
+}
+
+bool is_best_effort(const Pod& pod, const Field& pod_resources) {
+  const auto containers = [](const Container& c) {
+    return has_cpu_or_memory(c.limits) || has_cpu_or_memory(c.requests);
+  };
+  return std::ranges::none_of(pod.containers, containers) && !has_cpu_or_memory(pod_resources["limits"].string_map()) &&
+         !has_cpu_or_memory(pod_resources["requests"].string_map());
+}
+
+bool crosses_namespaces(const Field& rules) {
+  const auto crosses = [](const Field& term) {
+    return term["namespaceSelector"].present() || !term["namespaces"].items().empty();
+  };
+  return std::ranges::any_of(rules["requiredDuringSchedulingIgnoredDuringExecution"].items(), crosses) ||
+         std::ranges::any_of(rules["preferredDuringSchedulingIgnoredDuringExecution"].items(),
+                             [&](const Field& weighted) { return crosses(weighted["podAffinityTerm"]); });
+}
+
+void read_scheduling(const Field& spec, Pod& pod) {
+  pod.scheduler = spec["schedulerName"].scalar();
+  pod.nodes.node_name = spec["nodeName"].scalar();
+  pod.nodes.selector = spec["nodeSelector"].string_map();
+  const auto affinity = spec["affinity"];
+  const auto required = affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+  for (const auto& term : required["nodeSelectorTerms"].items()) {
+    pod.nodes.terms.push_back(
+        {read_requirements(term["matchExpressions"], "key"), read_requirements(term["matchFields"], "key")});
+  }
+  pod.cross_namespace_affinity =
+      crosses_namespaces(affinity["podAffinity"]) || crosses_namespaces(affinity["podAntiAffinity"]);
+  for (const auto& item : spec["tolerations"].items()) {
+    pod.tolerations.push_back({read_taint(item), item["operator"].text() == "Exists"});
+  }
+}
+
+/// Kubernetes writes every time in UTC, as 2006-01-02T15:04:05Z.
+std::int64_t read_unix_time(const Field& field) {
+  const auto text = field.string();
+  std::tm parts{};
+  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr || !text.ends_with('Z')) {
+    field.fail("expected a time such as 2030-01-31T12:00:00Z");
+  }
+  return timegm(&parts);
+}
+
+FieldFilter pod_filter() {
+  const std::vector<FieldFilter> container{{"name"},
+                                           {"resources"},
+                                           {"restartPolicy"},
+                                           {"env", {{"name"}, {"value"}, {"valueFrom"}}},
+                                           {"securityContext", {{"privileged"}}}};
+  return {"",
+          {metadata_filter({{"uid"},
+                            {"labels"},
+                            {"annotations"},
+                            {"deletionTimestamp"},
+                            {"deletionGracePeriodSeconds"},
+                            owner_filter()}),
+           {"spec",
+            {{"containers", container},
+             {"initContainers", container},
+             {"resources"},
+             {"schedulerName"},
+             {"nodeName"},
+             {"nodeSelector"},
+             {"affinity"},
+             {"tolerations"},
+             {"runtimeClassName"},
+             {"priorityClassName"},
+             {"activeDeadlineSeconds"}}},
+           {"status", {{"phase"}}}}};
+}
+
+}  // namespace
+
+const Kind& pod_kind() {
+  static const Kind kind{
+      .api_version = "v1", .name = "Pod", .plural = "pods", .namespaced = true, .filter = pod_filter()};
+  return kind;
+}
+
+Pod read_pod(const Field& object, std::span<const std::string> env_names) {
+  Pod pod;
+  const auto metadata = object["metadata"];
+  pod.has_metadata = metadata.present();
+  pod.name_space = metadata["namespace"].scalar();
+  pod.name = metadata["name"].scalar();
+  pod.uid = metadata["uid"].scalar();
+  pod.owner = read_owner(object);
+  pod.version = read_version(object);
+  pod.labels = metadata["labels"].string_map();
+  pod.annotations = metadata["annotations"].string_map();
+  if (const auto deleted = metadata["deletionTimestamp"]; deleted.present()) {
+    // The timestamp already includes the grace period. Native quota adds it again, and so do we.
+    const Amount grace(metadata["deletionGracePeriodSeconds"].integer());
+    pod.grace_ends = (Amount(read_unix_time(deleted)) + grace).value();
+  }
+
+  const auto spec = object["spec"];
+  read_containers(spec["initContainers"], Role::init, env_names, pod);
+  read_containers(spec["containers"], Role::app, env_names, pod);
+  if (pod.containers.empty() || pod.containers.back().role != Role::app) {
+    object.fail("spec.containers is missing or empty");
+  }
+  read_scheduling(spec, pod);
+  pod.runtime_class = spec["runtimeClassName"].scalar();
+  pod.priority_class = spec["priorityClassName"].scalar();
+  pod.has_deadline = spec["activeDeadlineSeconds"].present();
+  pod.best_effort = is_best_effort(pod, spec["resources"]);
+  const auto phase = object["status"]["phase"].text();
+  pod.finished = phase == "Succeeded" || phase == "Failed";
+  return pod;
+}
+
+}  // namespace gpugate::api

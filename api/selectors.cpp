@@ -1,0 +1,60 @@
+#include "api/selectors.hpp"
+
+#include "base/text.hpp"
+
+namespace gpugate::api {
+
+bool Requirement::accepts(const std::string* actual) const {
+  switch (op) {
+    case Operator::in:
+      return actual != nullptr && includes(values, *actual);
+    case Operator::not_in:
+      return actual == nullptr || !includes(values, *actual);
+    case Operator::exists:
+      return actual != nullptr;
+    case Operator::does_not_exist:
+      return actual == nullptr;
+    case Operator::greater:
+    case Operator::less:
+      break;
+  }
+  if (actual == nullptr || values.size() != 1) return false;
+  const auto number = parse_digits(*actual);
+  const auto bound = parse_digits(values.front());
+  return number && bound && (op == Operator::greater ? *number > *bound : *number < *bound);
+}
+
+bool NodeConstraints::accepts(const std::string& name, const StringMap& labels) const {
+  if (!node_name.empty() && node_name != name) return false;
+  for (const auto& [key, wanted] : selector) {
+    const auto* actual = labels.find(key);
+    if (actual == nullptr || *actual != wanted) return false;
+  }
+  const auto matches = [&](const AffinityTerm& term) {
+    return !(term.labels.empty() && term.name.empty()) &&
+           std::ranges::all_of(term.labels, [&](const Requirement& r) { return r.accepts(labels.find(r.key)); }) &&
+           std::ranges::all_of(term.name, [&](const Requirement& r) { return r.accepts(&name); });
+  };
+  return terms.empty() || std::ranges::any_of(terms, matches);
+}
+
+bool Toleration::covers(const Taint& other) const {
+  return (taint.key.empty() || taint.key == other.key) && (taint.effect.empty() || taint.effect == other.effect) &&
+         (any_value || taint.value == other.value);
+}
+
+std::vector<Requirement> read_requirements(const Field& list, std::string_view key) {
+  std::vector<Requirement> requirements;
+  for (const auto& item : list.items()) {
+    if (!item["operator"].present()) item.fail("operator is missing");
+    const auto op = item["operator"].choice({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
+    requirements.push_back({item[key].scalar(), static_cast<Requirement::Operator>(op), item["values"].strings()});
+  }
+  return requirements;
+}
+
+Taint read_taint(const Field& field) {
+  return {field["key"].scalar(), field["value"].scalar(), field["effect"].scalar()};
+}
+
+}  // namespace gpugate::api

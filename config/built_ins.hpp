@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/yaml/document.hpp"
+#include "devices/profile/profile.hpp"
+
+namespace gpugate::config {
+
+/// The built-in profiles, one for each variant, with each ${value} filled in: from HAMi's device configuration where
+/// that has it, and otherwise from the profile's own defaults.
+std::vector<devices::Profile> built_in_profiles(const Document& hami_device_config);
+
+}  // namespace gpugate::config

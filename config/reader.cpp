@@ -1,0 +1,122 @@
+#include "config/reader.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/files.hpp"
+#include "base/json/section.hpp"
+#include "base/text.hpp"
+#include "config/built_ins.hpp"
+#include "devices/profile/profile_reader.hpp"
+
+namespace gpugate::config {
+namespace {
+
+using devices::Profile;
+
+std::vector<std::string> names_of(const std::vector<Profile>& profiles) {
+  std::vector<std::string> names(profiles.size());
+  std::ranges::transform(profiles, names.begin(), &Profile::name);
+  return names;
+}
+
+void require_profile(const Field& field, const std::vector<Profile>& profiles) {
+  const auto names = names_of(profiles);
+  if (!field.present() || includes(names, field.scalar())) return;
+  field.fail(
+      fmt::format("there is no profile \"{}\"; the profiles are {}", excerpt(field.scalar()), fmt::join(names, ", ")));
+}
+
+void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>& profiles) {
+  if (!body.present()) return;
+  auto found = std::ranges::find(profiles, name, &Profile::name);
+  if (found == profiles.end()) {
+    if (!body["resources"].present() && !body["shares"].present()) {
+      const auto guess = nearest(name, names_of(profiles), name.size() > 4 ? 2 : 1);
+      body.fail("unknown profile, and a new one needs resources" +
+                (guess ? fmt::format("; did you mean \"{}\"?", *guess) : ""));
+    }
+    found = profiles.emplace(found);
+    found->name = name;
+  }
+  read_profile(body, *found);
+}
+
+devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
+  std::vector<std::pair<std::string_view, Field>> bodies;
+  for (const auto* name : {"hami", "volcano", "kai"}) bodies.emplace_back(name, top[name]);
+  for (const auto& member : top["profiles"].members()) bodies.push_back(member);
+  for (const auto& [name, body] : bodies) amend_or_add(name, body, profiles);
+  for (const auto& entry : bodies) {
+    require_profile(entry.second["quotaOf"], profiles);
+    for (const auto& source : entry.second["cardsFrom"].items()) require_profile(source, profiles);
+  }
+  try {
+    return devices::Catalog(std::move(profiles));
+  } catch (const devices::ProfileClash& clash) {
+    for (const auto& [name, body] : bodies) {
+      if (includes(clash.names, name) && body["resources"].present()) body["resources"].fail(clash.what());
+    }
+    throw;
+  }
+}
+
+devices::Pool read_pool(const Field& field, const devices::Catalog& catalog) {
+  field.allow_only({"dialect", "model", "memoryMiB", "cards", "labels"});
+  for (const auto* key : {"dialect", "memoryMiB", "cards"}) static_cast<void>(field.required(key));
+  require_profile(field["dialect"], catalog.all());
+  return {field["dialect"].scalar(), field["model"].scalar(),
+          field["memoryMiB"].integer_in(1, devices::largest_card_mib),
+          field["cards"].integer_in(1, devices::most_cards), field["labels"].string_map()};
+}
+
+void read_seconds(const Field& field, quota::Duration& target) {
+  if (!field.present()) return;
+  if (field.number() <= 0 || field.number() > 3600) field.fail("expected seconds, above 0 and at most 3600");
+  target = std::chrono::duration_cast<quota::Duration>(std::chrono::duration<double>(field.number()));
+}
+
+void read_top(const Field& root, std::vector<Profile> profiles, Config& config) {
+  Section top(root);
+  top.read("mode", config.mode, {"enforce", "warn"});
+  top.read("neverFits", config.never_fits, {"deny", "warn"});
+  top.read("exemptNamespaces", config.exempt_namespaces);
+
+  Section policy(top["policy"]);
+  policy.read("denyNodeName", config.deny_node_name);
+  policy.read("denyPrivileged", config.deny_privileged);
+  policy.read("denyDisableControl", config.deny_disable_control);
+  policy.done();
+
+  Section ledger(top["ledger"]);
+  read_seconds(ledger["keepSeconds"], config.ledger.keep);
+  read_seconds(ledger["expirySeconds"], config.ledger.expiry);
+  ledger.done();
+
+  config.catalog = read_catalog(top, std::move(profiles));
+  config.known_limits = quota::known_limits(config.catalog);
+  for (const auto& pool : top["pools"].items()) config.pools.push_back(read_pool(pool, config.catalog));
+  top.done();
+}
+
+Document load(const std::string& path) {
+  return path.empty() ? parse_single("", "defaults") : parse_single(read_file(path), path);
+}
+
+}  // namespace
+
+Config read_config(const Document& document, const Document& hami_device_config) {
+  hami_device_config.located([&] {
+    if (hami_device_config.root()["kind"].present()) {
+      hami_device_config.root().fail("this is a Kubernetes object; give the device-config.yaml that is inside it");
+    }
+  });
+  auto profiles = built_in_profiles(hami_device_config);
+  Config config;
+  document.located([&] { read_top(document.root(), std::move(profiles), config); });
+  return config;
+}
+
+Config load_config(const ConfigFiles& files) { return read_config(load(files.config), load(files.hami_device_config)); }
+
+}  // namespace gpugate::config

@@ -1,0 +1,195 @@
+#include "devices/forecast/placement.hpp"
+
+#include "devices/forecast/card_order.hpp"
+#include "devices/pricing/portion.hpp"
+
+namespace gpugate::devices {
+namespace {
+
+using CardStates = std::vector<CardState>;
+
+/// One greedy fit, without backtracking, serves every scheduler. They differ only in their PlacementRules.
+class Fitter {
+ public:
+  Fitter(const PodRequest& pod_request, const PlacementPolicy& policy, Shortage& shortage)
+      : pod_request_(&pod_request), policy_(&policy), shortage_(&shortage) {}
+
+  /// Adds the pod's use to the seats.
+  std::optional<std::vector<CardAllocation>> fit(CardStates& candidates) const {
+    std::vector<CardAllocation> cards;
+    std::vector<CardAllocation> init_cards;
+    for (const auto& request : pod_request_->containers) {
+      if (request.role == api::Role::init) {
+        auto for_a_while = candidates;
+        if (!fit_container(request, for_a_while, init_cards)) return std::nullopt;
+      } else if (!fit_container(request, candidates, cards)) {
+        return std::nullopt;
+      }
+    }
+    return cards.empty() ? init_cards : cards;
+  }
+
+ private:
+  [[nodiscard]] bool is_selected(const ContainerRequest& request, const CardState& candidate) const {
+    return candidate.card->slice == request.slice && pod_request_->selector.accepts(*candidate.card) &&
+           pod_request_->selector.accepts_id(candidate.identity->id);
+  }
+
+  [[nodiscard]] std::int64_t free_mib(const CardState& candidate) const {
+    return usable_mib(*candidate.card, *pod_request_->profile) - candidate.use.memory_mib;
+  }
+
+  [[nodiscard]] std::optional<Obstacle> obstacle(const CardState& candidate, const Portion& wanted) const {
+    const auto& card = *candidate.card;
+    if (!candidate.identity->healthy && pod_request_->host->scheduler.placement.checks_health)
+      return Obstacle::unhealthy;
+    if (candidate.use.sharers >= card.slots) return Obstacle::slots;
+    if (policy_->idle_cards_only && candidate.use.sharers > 0) return Obstacle::not_idle;
+    if (wanted.copies == 0 || wanted.memory_mib > std::max<std::int64_t>(free_mib(candidate), 0))
+      return Obstacle::memory;
+    if (candidate.use.cores + std::max<std::int64_t>(wanted.cores, 1) > card.cores) return Obstacle::cores;
+    if (wanted.cores == card.cores && candidate.use.sharers > 0) return Obstacle::not_idle;
+    return std::nullopt;
+  }
+
+  /// How many of the ask's GPUs the card can take now, up to `most`.
+  [[nodiscard]] std::int64_t room(CardState candidate, const Portion& wanted, std::int64_t most) const {
+    if (const auto found = obstacle(candidate, wanted)) {
+      ++shortage_->cards[*found];
+      if (found == Obstacle::memory) shortage_->most_free_mib = std::max(shortage_->most_free_mib, free_mib(candidate));
+      return 0;
+    }
+    std::int64_t copies = 0;
+    for (; copies < std::min(most, wanted.copies) && !obstacle(candidate, wanted); ++copies) {
+      candidate.use += {1, wanted.memory_mib, wanted.cores};
+    }
+    return copies;
+  }
+
+  bool fit_container(const ContainerRequest& request, CardStates& candidates,
+                     std::vector<CardAllocation>& cards) const {
+    std::ranges::sort(candidates, std::cref(policy_->cards));
+    std::vector<std::pair<CardState*, Portion>> picks;
+    bool any_room = false;
+    for (auto& candidate : candidates) {
+      if (std::ssize(picks) == request.count) break;
+      if (!is_selected(request, candidate)) continue;
+      if (pod_request_->selector.numa_bind() && !picks.empty() &&
+          picks.back().first->card->numa != candidate.card->numa) {
+        picks.clear();
+      }
+      const auto wanted = portion(request, *candidate.card, *pod_request_->profile);
+      const auto copies = room(candidate, wanted, request.count - std::ssize(picks));
+      picks.insert(picks.end(), static_cast<std::size_t>(copies), {&candidate, wanted});
+      any_room |= copies > 0;
+    }
+    if (std::ssize(picks) < request.count) {
+      if (any_room) ++shortage_->short_nodes;
+      return false;
+    }
+    for (const auto& [candidate, taken] : picks) {
+      candidate->use += {1, taken.memory_mib, taken.cores};
+      cards.push_back({candidate->identity->id, request.slice, taken.memory_mib, taken.cores});
+    }
+    return true;
+  }
+
+  const PodRequest* pod_request_;
+  const PlacementPolicy* policy_;
+  Shortage* shortage_;
+};
+
+double node_load(const CardStates& candidates) {
+  CardUsage used;
+  CardUsage total;
+  for (const auto& candidate : candidates) {
+    used += candidate.use;
+    total += {candidate.card->slots, candidate.card->memory_mib, candidate.card->cores};
+  }
+  return load(used, total);
+}
+
+double fullness_of_chosen(const CardStates& after, const std::vector<CardAllocation>& cards) {
+  double sum = 0;
+  for (const auto& candidate : after) {
+    if (candidate.card->memory_mib == 0 ||
+        std::ranges::find(cards, candidate.identity->id, &CardAllocation::card) == cards.end())
+      continue;
+    sum += static_cast<double>(candidate.use.memory_mib) / static_cast<double>(candidate.card->memory_mib);
+  }
+  return sum;
+}
+
+double idle_cards(const CardStates& candidates) {
+  return static_cast<double>(
+      std::ranges::count_if(candidates, [](const CardState& candidate) { return candidate.use.sharers == 0; }));
+}
+
+/// Higher wins.
+double node_score(PlacementRules::NodeScore measure, PlacementRules::NodePolicy policy, const CardStates& before,
+                  const CardStates& after, const std::vector<CardAllocation>& cards) {
+  if (policy == PlacementRules::NodePolicy::none) return 0;
+  const bool binpack = policy == PlacementRules::NodePolicy::binpack;
+  switch (measure) {
+    case PlacementRules::NodeScore::load:
+      return binpack ? node_load(before) : -node_load(before);
+    case PlacementRules::NodeScore::chosen_cards:
+      return binpack ? fullness_of_chosen(after, cards) : 0;
+    case PlacementRules::NodeScore::idle_cards:
+      break;
+  }
+  if (!binpack) return idle_cards(before) / static_cast<double>(before.size());
+  const bool joins_a_shared_card = idle_cards(before) - idle_cards(after) < static_cast<double>(cards.size());
+  return (joins_a_shared_card ? 2.0 * most_cards : 0.0) - idle_cards(before);
+}
+
+bool tolerates(const api::Pod& pod, const GpuNode& node) {
+  // A pod that names its node passes no scheduler.
+  return !pod.nodes.node_name.empty() || std::ranges::all_of(node.taints, [&](const api::Taint& taint) {
+    return std::ranges::any_of(pod.tolerations,
+                               [&](const api::Toleration& toleration) { return toleration.covers(taint); });
+  });
+}
+
+CardStates states_of(const GpuNode& node, const NodeCards& stock, const CardIds::List& identities,
+                     const Occupancy& occupancy) {
+  const auto uses = occupancy.of(node, stock);
+  CardStates candidates;
+  candidates.reserve(uses.size());
+  for (std::size_t i = 0; i < uses.size(); ++i) candidates.push_back({&stock.shape->cards[i], &identities[i], uses[i]});
+  return candidates;
+}
+
+}  // namespace
+
+std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_request, const Inventory& inventory,
+                                 const Occupancy& occupancy) {
+  const auto& rules = pod_request.host->scheduler.placement;
+  if (rules.card_orders.empty()) return std::nullopt;
+  const auto policy = policy_for(pod.annotations, rules, pod_request.selector.numa_bind());
+  Forecast result;
+  const Fitter fitter(pod_request, policy, result.shortage);
+  double best = 0;
+  for (const auto& [name, node] : inventory.nodes()) {
+    const auto* stock = node.cards_for(*pod_request.profile);
+    if (stock == nullptr || node.presence != GpuNode::Presence::present) continue;
+    if (!is_open(stock->shape->partitioning, pod_request) || !pod_request.nodes.accepts(name, node.labels)) continue;
+    if (!tolerates(pod, node)) {
+      ++result.shortage.closed_nodes;
+      continue;
+    }
+    const auto identities = stock->identities();
+    const auto before = states_of(node, *stock, *identities, occupancy);
+    auto after = before;
+    auto cards = fitter.fit(after);
+    if (!cards) continue;
+    const double score = node_score(rules.node_score, policy.nodes, before, after, *cards);
+    if (!result.allocation || score > best) {
+      best = score;
+      result.allocation = {name, std::move(*cards)};
+    }
+  }
+  return result;
+}
+
+}  // namespace gpugate::devices

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "devices/inventory/card.hpp"
+
+namespace gpugate::devices {
+
+/// All the nodes that offer one shape to one dialect.
+class ShapeGroup {
+ public:
+  explicit ShapeGroup(std::shared_ptr<const Shape> shape) : shape_(std::move(shape)) {}
+
+  [[nodiscard]] const std::shared_ptr<const Shape>& shape() const { return shape_; }
+  [[nodiscard]] const std::map<std::string_view, const GpuNode*>& nodes() const { return nodes_; }
+
+  /// The first node that the constraints accept, or null. A label that no node has is ruled out without a search.
+  [[nodiscard]] const GpuNode* first_match(const api::NodeConstraints& constraints) const;
+  /// False only if no node here has the card, or the dialect has no way to name one.
+  [[nodiscard]] bool may_have_card(std::string_view id) const;
+
+  void add(const GpuNode& node, const NodeCards& stock);
+  void remove(const GpuNode& node, const NodeCards& stock);
+
+ private:
+  [[nodiscard]] bool may_match(const api::NodeConstraints& constraints) const;
+  [[nodiscard]] bool may_have(std::string_view key, std::string_view value) const;
+  void count(const GpuNode& node, const NodeCards& stock, int change);
+
+  std::shared_ptr<const Shape> shape_;
+  std::map<std::string_view, const GpuNode*> nodes_;
+  std::unordered_map<std::size_t, int> nodes_with_;  // nodes by hash of label or card id
+};
+
+/// Every node that has cards, grouped by shape so that pricing does not visit each.
+class Inventory {
+ public:
+  Inventory() = default;
+  Inventory(const Inventory&) = delete;
+  Inventory& operator=(const Inventory&) = delete;
+  Inventory(Inventory&&) = default;
+  Inventory& operator=(Inventory&&) = default;
+  ~Inventory() = default;
+
+  /// Both return whether anything changed.
+  bool put(GpuNode node);
+  bool erase(const std::string& name);
+
+  [[nodiscard]] const GpuNode* find(std::string_view name) const { return lookup(nodes_, name); }
+  [[nodiscard]] const std::map<std::string, GpuNode, std::less<>>& nodes() const { return nodes_; }
+  [[nodiscard]] const std::list<ShapeGroup>& groups(const Profile& profile) const;
+  [[nodiscard]] std::set<std::string> models(const Profile& profile) const;
+  /// 0 if no card's size is known.
+  [[nodiscard]] std::int64_t largest_mib(const Profile& profile) const;
+
+ private:
+  std::map<std::string, GpuNode, std::less<>> nodes_;
+  std::map<const Profile*, std::list<ShapeGroup>> groups_;
+  std::list<ShapeGroup> no_groups_;
+};
+
+}  // namespace gpugate::devices

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "devices/profile/profile.hpp"
+
+namespace gpugate::devices {
+
+/// Two profiles read the same resource.
+struct ProfileClash : std::invalid_argument {
+  ProfileClash(const Profile& first, const Profile& second, const std::string& resource);
+  std::array<std::string, 2> names;
+};
+
+/// The profiles in force, with the indexes that requests need. Others keep pointers into it, so it is not copied.
+class Catalog {
+ public:
+  struct ResourceUse {
+    const Profile* profile;
+    Value value;
+  };
+
+  /// Throws ProfileClash.
+  explicit Catalog(std::vector<Profile> profiles = {});
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+  Catalog(Catalog&&) = default;
+  Catalog& operator=(Catalog&&) = default;
+  ~Catalog() = default;
+
+  [[nodiscard]] const std::vector<Profile>& all() const { return profiles_; }
+  [[nodiscard]] const std::vector<const Profile*>& enabled() const { return enabled_; }
+  /// Of those: the ones that are asked through annotations, that can be, and that hide devices from other containers.
+  [[nodiscard]] const std::vector<const Profile*>& sharers() const { return sharers_; }
+  [[nodiscard]] const std::vector<const Profile*>& annotation_readers() const { return annotation_readers_; }
+  [[nodiscard]] const std::vector<const Profile*>& hiders() const { return hiders_; }
+  [[nodiscard]] const Profile* find(std::string_view name) const;
+
+  /// The enabled profiles that read a resource.
+  [[nodiscard]] std::span<const ResourceUse> uses_of(std::string_view resource) const;
+  [[nodiscard]] const Profile* slicer_of(std::string_view resource) const;
+  [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
+  [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
+  [[nodiscard]] const std::vector<std::string>& helper_namespaces() const { return helper_namespaces_; }
+
+ private:
+  void index(const Profile& profile);
+
+  std::vector<Profile> profiles_;
+  std::vector<const Profile*> enabled_;
+  std::vector<const Profile*> slicers_;
+  std::vector<const Profile*> sharers_;
+  std::vector<const Profile*> annotation_readers_;
+  std::vector<const Profile*> hiders_;
+  ByName<std::vector<ResourceUse>> uses_;
+  std::vector<std::string> resource_names_;
+  std::vector<std::string> env_names_;
+  std::vector<std::string> helper_namespaces_;
+};
+
+struct ProfileText {
+  std::string_view file;
+  std::string_view yaml;
+};
+
+/// The files of devices/profiles, which the build embeds.
+std::span<const ProfileText> built_in_profiles();
+
+}  // namespace gpugate::devices

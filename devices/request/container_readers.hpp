@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "devices/request/pod_request.hpp"
+
+// The ways of asking that read_requests chooses among. Each adds asks, edits and warnings, or sets the fault.
+namespace gpugate::devices {
+
+/// A container's count, memory, percentage and cores.
+void read_limits(const api::Pod& pod, std::size_t container, Stage stage, PodRequest& pod_request,
+                 ParsedRequests& parsed);
+
+/// A container's fixed MIG slices.
+void read_slices(const api::Pod& pod, std::size_t container, PodRequest& pod_request, ParsedRequests& parsed);
+
+/// The pod's share annotations.
+void read_shares(const api::Pod& pod, PodRequest& pod_request, ParsedRequests& parsed);
+
+/// "50", "50%" or " 50 % ", from 0 to 100.
+std::optional<std::int64_t> parse_percentage(std::string_view text);
+
+/// One whole card for the container.
+ContainerRequest one_card_for(const api::Pod& pod, std::size_t container);
+
+}  // namespace gpugate::devices

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+
+#include "quota/verdict.hpp"
+
+// What replicas share of one namespace. docs/quotas.md gives the rules, and why they are safe.
+namespace gpugate::quota {
+
+using Time = std::chrono::steady_clock::time_point;
+using Duration = std::chrono::steady_clock::duration;
+
+struct Timing {
+  Duration keep = std::chrono::seconds(2);        // a reservation whose pod has been seen
+  Duration expiry = std::chrono::seconds(60);     // one whose pod has not
+  Duration late_after = std::chrono::seconds(1);  // before asking why an owner's pods are late
+};
+
+/// Unseen pods that one owner may hold, beyond those of its recent pods that did appear.
+inline constexpr std::size_t owner_allowance = 3;
+/// Unseen pods that may have one name.
+inline constexpr std::ptrdiff_t name_allowance = 16;
+/// This many stay within a ConfigMap's 1 MiB, however long their names.
+inline constexpr std::size_t ledger_capacity = 1200;
+
+struct Ledger {
+  /// Every pod that was admitted and is no longer reserved here is known to a watch that has reached this version.
+  std::uint64_t mark = 0;
+  std::vector<Consumer> reservations;
+
+  /// Whether pods known up to this version, with the reservations, are all there is.
+  [[nodiscard]] bool is_covered_by(std::uint64_t pod_version) const { return pod_version >= mark; }
+  bool operator==(const Ledger&) const = default;
+};
+
+/// A ledger as it was read from the API server.
+struct StoredLedger {
+  enum class State : std::uint8_t {
+    missing,
+    good,
+    damaged,  // it is started afresh, like a missing one
+    newer,    // a later release wrote it, so it must be left alone
+  };
+
+  State state = State::missing;
+  std::uint64_t version = 0;  // of the ConfigMap
+  Ledger ledger;
+};
+
+}  // namespace gpugate::quota

@@ -1,0 +1,149 @@
+#include "quota/ledger/protocol.hpp"
+
+#include <utility>
+
+namespace gpugate::quota {
+namespace {
+
+using State = StoredLedger::State;
+
+constexpr std::size_t most_lookups_in_a_round = 32;
+
+}  // namespace
+
+LedgerProtocol::Ticket LedgerProtocol::submit(ReservationRequest request) {
+  waiting_.emplace(++last_ticket_, std::move(request));
+  return last_ticket_;
+}
+
+LedgerProtocol::Step LedgerProtocol::next(const Watched& watched) {
+  if (ending_) return end_round(std::move(*ending_));
+  if (round_) return continue_round(*round_, watched);
+  return begin_round(watched);
+}
+
+LedgerProtocol::Step LedgerProtocol::begin_round(const Watched& watched) {
+  if (!stored_) return ReadLedger{};
+  if (!waiting_.empty() && is_behind(watched.pod_version) && !std::exchange(has_awaited_watch_, true)) {
+    return AwaitWatch{};
+  }
+  if (stored_->state == State::newer) {
+    EndRound end;
+    const Verdict refusal{Verdict::Kind::unavailable, {}, "a later release of gpugate wrote " + name_};
+    for (const auto& entry : waiting_) end.answers.emplace_back(entry.first, refusal);
+    return end_round(std::move(end));
+  }
+  if (waiting_.empty() && stored_->version != 0 && stored_->ledger.reservations.empty() &&
+      !has_gpu_limit(watched.quotas)) {
+    const DeleteLedger step{stored_->version};
+    forget_ledger();
+    ending_ = EndRound{};
+    return step;
+  }
+
+  auto& round = round_.emplace(Round{*stored_, stored_->ledger});
+  for (const auto& [ticket, request] : waiting_) {
+    round.tickets.push_back(ticket);
+    round.requests.push_back(request);
+  }
+  tracker_.observe(round.ledger, watched.pods, watched.ended_pods, watched.now);
+  round.lookups = tracker_.due_for_lookup(round.ledger, round.requests, watched.now);
+  round.lookups.resize(std::min(round.lookups.size(), most_lookups_in_a_round));
+  return continue_round(round, watched);
+}
+
+LedgerProtocol::Step LedgerProtocol::continue_round(Round& round, const Watched& watched) {
+  if (!round.lookups.empty()) {
+    round.asked = watched.now;
+    return GetPod{round.lookups.back().name};
+  }
+  if (!round.listed && needs_fresh_list(round, watched)) return ListPods{};
+  return decide(round, watched);
+}
+
+bool LedgerProtocol::needs_fresh_list(const Round& round, const Watched& watched) const {
+  if (round.read.state == State::damaged) return true;
+  if (round.requests.empty()) return false;
+  if (round.read.state == State::good) return !round.ledger.is_covered_by(watched.pod_version);
+  // With no ledger there is no mark to trust the watch by. That matters only if something is to be reserved.
+  return !tracker_.decide({}, watched.pods, watched.quotas, round.requests, watched.now).ledger.reservations.empty();
+}
+
+LedgerProtocol::Step LedgerProtocol::decide(Round& round, const Watched& watched) {
+  const auto& pods = round.listed ? *round.listed : watched.pods;
+  tracker_.observe(round.ledger, pods, watched.ended_pods, watched.now);
+  auto outcome = tracker_.decide(round.ledger, pods, watched.quotas, round.requests, watched.now);
+  round.ledger = std::move(outcome.ledger);
+  round.end.has_rival = own_version_ != 0 && round.read.version != own_version_;
+  for (std::size_t i = 0; i < round.tickets.size(); ++i) {
+    if (outcome.verdicts[i].kind == Verdict::Kind::waiting) {
+      round.end.some_must_wait = true;
+    } else {
+      round.end.answers.emplace_back(round.tickets[i], std::move(outcome.verdicts[i]));
+    }
+  }
+  const bool changes = round.read.state == State::missing
+                           ? !round.ledger.reservations.empty()
+                           : round.read.state == State::damaged || round.ledger != round.read.ledger;
+  if (changes) return WriteLedger{round.ledger, round.read.version};
+  return end_round(std::move(round.end));
+}
+
+LedgerProtocol::EndRound LedgerProtocol::end_round(EndRound end) {
+  for (const auto& answer : end.answers) withdraw(answer.first);
+  has_awaited_watch_ = false;
+  round_.reset();
+  ending_.reset();
+  return end;
+}
+
+void LedgerProtocol::pod_read(const std::optional<LivePod>& pod) {
+  if (!round_) return;
+  tracker_.looked_up(round_->lookups.back(), pod ? &*pod : nullptr, round_->asked);
+  round_->lookups.pop_back();
+}
+
+void LedgerProtocol::pods_listed(UsageIndex pods, std::uint64_t version) {
+  if (!round_) return;
+  // A mark that is ahead of the cluster comes from before a restore.
+  if (round_->read.state != State::good || !round_->ledger.is_covered_by(version))
+    round_->ledger.mark = pods.newest_version();
+  round_->listed = std::move(pods);
+}
+
+void LedgerProtocol::ledger_written(std::uint64_t version) {
+  if (!round_) return;
+  round_->end.write = EndRound::Write::stored;
+  ending_ = std::move(round_->end);
+  // After a restore, the new version can be lower than the one that it replaces.
+  if (stored_ && stored_->version == round_->read.version) forget_ledger();
+  own_version_ = version;
+  ledger_changed({State::good, version, std::move(round_->ledger)});
+}
+
+void LedgerProtocol::write_conflicted() {
+  if (round_ && stored_ && stored_->version <= round_->read.version) forget_ledger();
+  ending_ = EndRound{.write = EndRound::Write::conflicted};
+}
+
+void LedgerProtocol::step_failed() {
+  // A write may have landed although its answer was lost.
+  forget_ledger();
+  end_round({});
+}
+
+void LedgerProtocol::ledger_changed(StoredLedger stored) {
+  if (!stored_ || stored.version > stored_->version) stored_ = std::move(stored);
+}
+
+bool LedgerProtocol::is_behind(std::uint64_t pod_version) const {
+  return stored_ && !stored_->ledger.is_covered_by(pod_version);
+}
+
+bool LedgerProtocol::needs_tidying(std::span<const Quota> quotas) const {
+  if (!stored_) return true;
+  if (stored_->state == State::newer || stored_->state == State::missing) return false;
+  return !stored_->ledger.reservations.empty() || !has_gpu_limit(quotas);
+}
+
+}  // namespace gpugate::quota

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <variant>
+
+#include "quota/ledger/reservation_tracker.hpp"
+
+namespace gpugate::quota {
+
+/// What a replica's watches say of the namespace at one moment.
+struct Watched {
+  const UsageIndex& pods;
+  const EndedPods& ended_pods;
+  std::span<const Quota> quotas;
+  std::uint64_t pod_version;  // `pods` has everything up to this
+  Time now;
+};
+
+/// One replica's side of one namespace's ledger, with no I/O. The caller asks for the `next` step, carries it out and
+/// reports what came of it, until the round ends. A round makes one write at most, for all the requests that were
+/// waiting when it began.
+class LedgerProtocol {
+ public:
+  using Ticket = std::uint64_t;
+
+  /// Report with `ledger_read`.
+  struct ReadLedger {};
+  /// Give the pod watch a moment, while `is_behind`. That only saves a list.
+  struct AwaitWatch {};
+  /// Report with `pod_read`.
+  struct GetPod {
+    std::string name;
+  };
+  /// A consistent list of the namespace. Report with `pods_listed`.
+  struct ListPods {};
+  /// A compare-and-swap on `version`, or with 0 a create. Report with `ledger_written` or `write_conflicted`.
+  struct WriteLedger {
+    Ledger ledger;
+    std::uint64_t version;
+  };
+  /// Only if it still has this version. There is nothing to report.
+  struct DeleteLedger {
+    std::uint64_t version;
+  };
+  struct EndRound {
+    enum class Write : std::uint8_t { none, stored, conflicted };
+
+    /// The reservations of the admitted ones are stored by now.
+    std::vector<std::pair<Ticket, Verdict>> answers{};
+    Write write = Write::none;
+    bool some_must_wait = false;  // for their owners' earlier pods
+    bool has_rival = false;       // another replica has written since this one last did
+  };
+  using Step = std::variant<ReadLedger, AwaitWatch, GetPod, ListPods, WriteLedger, DeleteLedger, EndRound>;
+
+  /// `name` stands for the ledger in messages.
+  LedgerProtocol(std::string name, Timing timing) : name_(std::move(name)), tracker_(timing) {}
+
+  /// The request waits until a round answers it, or until it is withdrawn.
+  Ticket submit(ReservationRequest request);
+  /// A write that is on its way may still leave its reservation, which then expires.
+  void withdraw(Ticket ticket) { waiting_.erase(ticket); }
+
+  Step next(const Watched& watched);
+  void ledger_read(StoredLedger stored) { stored_ = std::move(stored); }
+  void pod_read(const std::optional<LivePod>& pod);
+  void pods_listed(UsageIndex pods, std::uint64_t version);
+  void ledger_written(std::uint64_t version);
+  void write_conflicted();
+  /// The step failed, or its answer was lost. The round is over, and its requests wait for another.
+  void step_failed();
+
+  /// News from the ledgers' watch. It only saves reads: a stale copy loses the compare-and-swap.
+  void ledger_changed(StoredLedger stored);
+  void forget_ledger() { stored_.reset(); }
+
+  /// The last copy that was seen; empty if it must be read.
+  [[nodiscard]] const std::optional<StoredLedger>& stored() const { return stored_; }
+  [[nodiscard]] bool is_behind(std::uint64_t pod_version) const;
+  [[nodiscard]] bool wrote_last() const { return stored_ && stored_->version == own_version_; }
+  /// Whether a round with no request could drop a reservation, or delete the ledger.
+  [[nodiscard]] bool needs_tidying(std::span<const Quota> quotas) const;
+
+ private:
+  struct Round {
+    StoredLedger read;  // the write is conditional on its version
+    Ledger ledger;
+    std::vector<Ticket> tickets{};
+    std::vector<ReservationRequest> requests{};
+    std::vector<Consumer> lookups{};  // still to be made; the last is in hand
+    Time asked{};
+    std::optional<UsageIndex> listed{};
+    EndRound end{};
+  };
+
+  Step begin_round(const Watched& watched);
+  Step continue_round(Round& round, const Watched& watched);
+  Step decide(Round& round, const Watched& watched);
+  [[nodiscard]] bool needs_fresh_list(const Round& round, const Watched& watched) const;
+  EndRound end_round(EndRound end);
+
+  std::string name_;
+  ReservationTracker tracker_;
+  std::optional<StoredLedger> stored_;
+  std::uint64_t own_version_ = 0;  // from this replica's last write
+  std::map<Ticket, ReservationRequest> waiting_;
+  Ticket last_ticket_ = 0;
+  bool has_awaited_watch_ = false;
+  std::optional<Round> round_;
+  std::optional<EndRound> ending_;  // the next step, once a write or a delete is over
+};
+
+}  // namespace gpugate::quota

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "quota/ledger/ledger.hpp"
+
+namespace gpugate::quota {
+
+/// What one replica has seen of each reservation, on its own clock.
+class ReservationTracker {
+ public:
+  explicit ReservationTracker(Timing timing) : timing_(timing) {}
+
+  /// Call before anything else, whenever the ledger or the pods have changed.
+  void observe(const Ledger& ledger, const UsageIndex& pods, const EndedPods& ended_pods, Time now);
+
+  /// The reservations whose pods should be asked for by name: expired ones, and late ones of these claims' owners.
+  [[nodiscard]] std::vector<Consumer> due_for_lookup(const Ledger& ledger, std::span<const ReservationRequest> requests,
+                                                     Time now) const;
+  /// `found` is the live pod that had that name at some moment after `asked`, or null.
+  void looked_up(const Consumer& reservation, const LivePod* found, Time asked);
+
+  struct Outcome {
+    Ledger ledger;  // to be stored before any claim that it reserves is answered
+    std::vector<Verdict> verdicts;
+  };
+  /// Decides the claims in order, and drops the reservations that have served. The book must cover the ledger's mark,
+  /// unless there are no claims.
+  [[nodiscard]] Outcome decide(const Ledger& ledger, const UsageIndex& pods, std::span<const Quota> quotas,
+                               std::span<const ReservationRequest> requests, Time now) const;
+
+ private:
+  struct Progress {
+    Time noticed;
+    std::optional<Time> appeared;
+    std::uint64_t version = 0;    // of the pod when it appeared
+    std::optional<Time> missing;  // when a lookup last found no such pod
+    bool ended = false;
+  };
+  struct OwnerRecord {
+    std::size_t unseen = 0;
+    std::size_t missing = 0;
+    std::size_t appeared = 0;
+  };
+
+  [[nodiscard]] Progress of(const Consumer& reservation, Time now) const;
+  [[nodiscard]] bool is_void(const Progress& progress) const;
+  [[nodiscard]] OwnerRecord record_of(const std::string& owner, const Ledger& ledger, Time now) const;
+  [[nodiscard]] Verdict::Kind may_reserve(const ReservationRequest& request, const Ledger& ledger, Time now) const;
+  [[nodiscard]] Ledger tidied(const Ledger& ledger, Time now) const;
+
+  Timing timing_;
+  ByName<Progress> tracker_;
+};
+
+}  // namespace gpugate::quota

@@ -1,0 +1,198 @@
+#include "webhook/admission/workload_validation.hpp"
+
+#include <fmt/format.h>
+
+#include "api/metadata.hpp"
+#include "base/text.hpp"
+#include "webhook/admission/evaluation.hpp"
+#include "webhook/admission/messages.hpp"
+#include "workloads/workload.hpp"
+
+namespace gpugate::admission {
+namespace {
+
+using workloads::Workload;
+
+Workload workload_in(const Field& object, const Request& request, const devices::Catalog& catalog) {
+  auto workload = workloads::read_workload(object, request.group, request.kind, catalog.env_names());
+  for (auto& task : workload.tasks) task.pod.name_space = request.name_space;
+  return workload;
+}
+
+/// Pods that all cost the same.
+struct Batch {
+  quota::Consumer consumer;
+  std::int64_t pods;
+};
+
+/// What the batches cost under one limit, cheapest pod first.
+class Costs {
+ public:
+  Costs(const std::vector<Batch>& batches, const quota::Quota& quota, const quota::Limit& limit) {
+    for (const auto& batch : batches) costs_.emplace_back(batch.consumer.against(quota, limit), batch.pods);
+    std::ranges::sort(costs_);
+  }
+
+  [[nodiscard]] Amount of_cheapest(std::int64_t pods) const {
+    Amount sum;
+    for (const auto& [cost, count] : costs_) {
+      sum += cost * std::min(count, pods);
+      pods -= std::min(count, pods);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] std::int64_t pods_within(Amount room) const {
+    std::int64_t pods = 0;
+    for (const auto& [cost, count] : costs_) {
+      const auto fitting = cost.zero() ? count : std::min(count, room.value() / cost.value());
+      pods += fitting;
+      room = room - cost * fitting;
+    }
+    return pods;
+  }
+
+  [[nodiscard]] Amount dearest() const { return costs_.empty() ? Amount() : costs_.back().first; }
+
+ private:
+  std::vector<std::pair<Amount, std::int64_t>> costs_;
+};
+
+/// Everything about a workload's pods that gpugate prices: if this is unchanged, so is their demand.
+std::vector<std::string> request_signature(const Workload& workload, const devices::Catalog& catalog) {
+  std::vector<std::string> parts;
+  for (const auto& task : workload.tasks) {
+    for (const auto& container : task.pod.containers) {
+      for (const auto& [resource, amount] : container.limits) {
+        if (catalog.uses_of(resource).empty() && catalog.slicer_of(resource) == nullptr) continue;
+        parts.push_back(fmt::format("{} {} {}", static_cast<int>(container.role), resource, amount));
+      }
+    }
+    for (const auto* profile : catalog.enabled()) {
+      for (const auto& key : profile->keys.frozen_annotations) {
+        if (const auto* value = task.pod.annotations.find(key)) parts.push_back(key + " " + *value);
+      }
+    }
+  }
+  return parts;
+}
+
+std::int64_t pods_of(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
+                     const ClusterState& state) {
+  if (!workload.on_every_node || evaluation.priced_requests.empty()) return task.replicas;
+  const auto& pod_request = evaluation.priced_requests.front().request;
+  const auto nodes = std::ranges::count_if(state.nodes.inventory().nodes(), [&](const auto& entry) {
+    const devices::GpuNode& node = entry.second;
+    return node.presence == devices::GpuNode::Presence::present && node.cards_for(*pod_request.profile) != nullptr &&
+           pod_request.nodes.accepts(node.name, node.labels);
+  });
+  return std::max<std::int64_t>(nodes, 1);
+}
+
+/// Judges one pod of the task as if the namespace were empty.
+Decision judge_task(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
+                    const ClusterState& state) {
+  Decision alone;
+  judge_alone(task.pod, evaluation, state, alone, workload.queue);
+  if (evaluation.error || evaluation.priced_requests.empty() || !evaluation.priced_requests.front().price.sized)
+    return alone;
+  const auto verdict =
+      quota::weigh({evaluation.consumer(task.pod), {}}, state.in_namespace(task.pod.name_space).quotas, {});
+  if (verdict.kind == quota::Verdict::Kind::exceeded) {
+    alone.refuse(Reason::quota_exceeded, quota_message(verdict.checks, evaluation.priced_requests.front()));
+  }
+  return alone;
+}
+
+void judge_limit(const Workload& workload, const std::vector<Batch>& batches, const quota::Quota& quota,
+                 const quota::Limit& limit, Amount left, Decision& decision) {
+  const Costs costs(batches, quota, limit);
+  if (costs.dearest().zero()) return;
+  const auto text = [&](Amount amount) { return amount_text(limit.dimension, amount); };
+  const auto where = fmt::format("{}, {}", excerpt(quota.name), limit.key);
+  const auto gang_cost = costs.of_cheapest(workload.gang);
+  const auto pods = costs.pods_within(Amount::largest());
+  if (gang_cost > limit.hard) {
+    decision.refuse(
+        Reason::quota_exceeded,
+        fmt::format("exceeded quota: {}: the {} pods that must start together (minAvailable) need {}, limit {}", where,
+                    workload.gang, text(gang_cost), text(limit.hard)));
+  } else if (gang_cost > left) {
+    decision.warn(
+        fmt::format("the {} pods that must start together (minAvailable) need {}, but quota {} has {} left; "
+                    "Volcano ends a Job whose pods keep being refused",
+                    workload.gang, text(gang_cost), where, text(left)));
+  } else if (const auto fitting = costs.pods_within(left); fitting < pods) {
+    decision.warn(fmt::format("only {} of {} pods fit in quota {}: they need {}, and it has {} left", fitting, pods,
+                              where, text(costs.of_cheapest(pods)), text(left)));
+  } else if (workload.surges && pods > 0 && costs.of_cheapest(pods) + costs.dearest() > left) {
+    decision.warn(
+        fmt::format("a rolling update has no room to surge in quota {}; set maxSurge to 0 and maxUnavailable "
+                    "to 1 or more, or use the Recreate strategy",
+                    where));
+  }
+}
+
+/// The pods that it has now are part of what is used, but they will make way for its new ones.
+std::vector<Batch> running_batches(const Workload& old, const ClusterState& state) {
+  if (old.tasks.size() != 1) return {};
+  const auto& pod = old.tasks.front().pod;
+  return {{evaluate(pod, state, devices::Stage::draft, Hints::skip).consumer(pod), old.running}};
+}
+
+void waive(Decision& decision) {
+  if (!decision.refusal) return;
+  decision.warn("its pods would be refused: " + first_line(decision.refusal->message));
+  decision.refusal.reset();
+}
+
+/// Returns the tasks that could be priced.
+std::vector<Batch> judge_tasks(const Workload& workload, const ClusterState& state, Decision& decision) {
+  std::vector<Batch> batches;
+  for (const auto& task : workload.tasks) {
+    auto evaluation = evaluate(task.pod, state, devices::Stage::draft, Hints::give);
+    auto alone = judge_task(workload, task, evaluation, state);
+    const auto pods = pods_of(workload, task, evaluation, state);
+    if (alone.refusal && !task.name.empty())
+      alone.refusal->message.insert(0, fmt::format("task \"{}\": ", excerpt(task.name)));
+    // Cards may well be known by the time that the pods are made.
+    if (pods == 0 || (alone.refusal && alone.refusal->reason == Reason::unknown_card_size)) {
+      waive(alone);
+    }
+    decision.warn(alone.warnings);
+    if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
+    if (evaluation.error || (!evaluation.priced_requests.empty() && !evaluation.priced_requests.front().price.sized))
+      continue;
+    batches.push_back({evaluation.consumer(task.pod), pods});
+    if (!decision.priced && !evaluation.priced_requests.empty())
+      decision.priced = std::move(evaluation.priced_requests.front());
+  }
+  return batches;
+}
+
+}  // namespace
+
+void validate_workload(const Request& request, const ClusterState& state, Decision& decision) {
+  if (!api::read_owner(request.object).empty()) return;
+  const auto& catalog = state.config->catalog;
+  const auto workload = workload_in(request.object, request, catalog);
+  std::optional<Workload> old;
+  if (request.operation == Request::Operation::update) old = workload_in(request.old_object, request, catalog);
+
+  const auto batches = judge_tasks(workload, state, decision);
+  const auto name_space = state.in_namespace(request.name_space);
+  const auto own = old ? running_batches(*old, state) : std::vector<Batch>{};
+  for (const auto& quota : name_space.quotas) {
+    for (const auto& limit : quota.limits) {
+      if (decision.refusal) break;
+      const auto others =
+          name_space.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
+      judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
+    }
+  }
+  if (workload.suspended || (old && request_signature(*old, catalog) == request_signature(workload, catalog))) {
+    waive(decision);
+  }
+}
+
+}  // namespace gpugate::admission

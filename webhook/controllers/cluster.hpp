@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kube/async.hpp"
+#include "webhook/cache/cache.hpp"
+
+namespace gpugate::controllers {
+
+/// What the server needs of a cluster, whether it is live or embedded. For any thread.
+class Cluster {
+ public:
+  Cluster() = default;
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  Cluster(Cluster&&) = delete;
+  Cluster& operator=(Cluster&&) = delete;
+  virtual ~Cluster() = default;
+
+  [[nodiscard]] virtual const cache::Cache& cache() const = 0;
+  /// Whether the first lists are complete.
+  [[nodiscard]] virtual bool ready() const = 0;
+  /// Answers by the deadline, if only to say that it could not.
+  virtual Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+                                       SteadyClock::time_point deadline) = 0;
+};
+
+/// A cluster that was read from files.
+class EmbeddedCluster final : public Cluster {
+ public:
+  explicit EmbeddedCluster(cache::Cache& cache) : cache_(&cache) {}
+
+  [[nodiscard]] const cache::Cache& cache() const override { return *cache_; }
+  [[nodiscard]] bool ready() const override { return true; }
+  Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+                               SteadyClock::time_point /*deadline*/) override {
+    co_return cache_->admit(name_space, request);
+  }
+
+ private:
+  cache::Cache* cache_;
+};
+
+}  // namespace gpugate::controllers

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <list>
+
+#include "webhook/controllers/cluster.hpp"
+#include "webhook/controllers/ledger_reconciler.hpp"
+
+namespace gpugate::controllers {
+
+/// A real cluster: watches that feed the view, and the ledgers. All of its work runs on one executor.
+class LiveCluster final : public Cluster {
+ public:
+  LiveCluster(const Executor& executor, kube::Client& client, cache::Cache& cache, const std::string& own_namespace,
+              const Log& log);
+
+  Task<> run();
+
+  [[nodiscard]] const cache::Cache& cache() const override { return *cache_; }
+  [[nodiscard]] bool ready() const override { return ready_; }
+  Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+                               SteadyClock::time_point deadline) override;
+
+  [[nodiscard]] const std::list<kube::Watch>& watches() const { return watches_; }
+  [[nodiscard]] const LedgerCounts& ledger_counts() const { return counts_; }
+
+ private:
+  void watch_ledgers();
+  LedgerReconciler& reconciler(const std::string& name_space);
+  Task<quota::Verdict> reserve_here(std::string name_space, quota::ReservationRequest request,
+                                    SteadyClock::time_point deadline);
+  Task<> await_first_lists(const kube::Watch* except) const;
+  void tidy_ledgers();
+
+  cache::Cache* cache_;
+  LedgerCounts counts_;
+  LedgerContext context_;
+  std::list<kube::Watch> watches_;
+  ByName<LedgerReconciler> reconcilers_;
+  std::atomic<bool> ready_ = false;
+};
+
+}  // namespace gpugate::controllers
