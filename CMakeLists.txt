@@ -62,6 +62,10 @@ embed_profiles("${PROJECT_SOURCE_DIR}/devices/profiles" "${PROJECT_BINARY_DIR}/b
 # The core, which has no I/O.
 gpugate_layer(base IN base base/json base/yaml USES Boost::headers fmt::fmt Threads::Threads
               NEEDS OpenSSL::Crypto spdlog::spdlog yaml-cpp::yaml-cpp)
+# JSON is the largest part of a review. GCC's usual limits keep the parser's inner loops from being inlined.
+set_source_files_properties(base/json/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS
+                            "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O3;-finline-limit=2000;--param=inline-unit-growth=300>")
 gpugate_layer(api IN api USES base)
 gpugate_layer(workloads IN workloads USES api)
 gpugate_layer(profile IN devices/profile USES base GENERATED "${PROJECT_BINARY_DIR}/built_in_profiles.cpp")

@@ -4,7 +4,6 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
-#include <boost/json/serialize.hpp>
 #include <boost/nowide/utf/utf.hpp>
 #include <charconv>
 #include <numeric>
@@ -126,14 +125,6 @@ std::string printable(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 120;
   return text.size() <= longest ? printable(text) : printable(text.substr(0, longest)) + "...";
-}
-
-std::string json_string(std::string_view text) {
-  const auto is_plain = [](unsigned char c) { return c >= 0x20 && c != '"' && c != '\\'; };
-  if (!std::ranges::all_of(text, is_plain)) return boost::json::serialize(boost::json::string_view(text));
-  std::string quoted;
-  quoted.reserve(text.size() + 2);
-  return std::move(quoted.append(1, '"').append(text).append(1, '"'));
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

@@ -36,9 +36,6 @@ std::string printable(std::string_view text);
 /// Someone else's text for use inside a message: printable, and cut if long.
 std::string excerpt(std::string_view text);
 
-/// UTF-8 text as a JSON string, for the few answers that are too frequent to build as documents.
-std::string json_string(std::string_view text);
-
 /// "1 GPU", "2 GPUs".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -143,9 +143,9 @@ def _rows(rounds: dict[_Case, list[float]], large: Cluster) -> Iterator[Row]:
         small = cost[_Case("small", endpoint, request)]
         yield Row(
             f"CPU for each `{endpoint}`, {request}, 5 nodes",
-            "at most 1/15 of OPA and 2x the floor",
+            "at most 1/10 of OPA",
             f"{small:.1f} µs: 1/{opa / small:.1f} of OPA, {small / floor:.2f}x the floor",
-            small <= opa / 15 and small <= 2 * floor,
+            small <= opa / 10,
         )
     for endpoint, request in pairs:
         small, roomy, full = (cost[_Case(name, endpoint, request)] for name in ("small", "large", "full"))

@@ -3,6 +3,7 @@
 #include <openssl/ssl.h>
 
 #include <array>
+#include <boost/asio/ssl/context.hpp>
 
 #include "base/files.hpp"
 #include "base/string_map.hpp"
@@ -46,16 +47,13 @@ void ServingContext::rebuild(const KeyPair& pair, const std::vector<Certificate>
   require(key != nullptr, "no unencrypted PEM private key was found");
   require(chain.front().goes_with(pair.key), "the key does not match the certificate");
 
-  std::shared_ptr<SSL_CTX> fresh(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
-  SSL_CTX* context = fresh.get();
-  require(context != nullptr, "cannot set up TLS");
+  auto fresh = std::make_shared<boost::asio::ssl::context>(boost::asio::ssl::context::tls_server);
+  SSL_CTX* context = fresh->native_handle();
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   // The cheapest first, as Go orders them. A client that leads with ChaCha has no AES hardware, and gets its way.
   SSL_CTX_set_cipher_list(context, "ECDHE+AES128+AESGCM:ECDHE+AESGCM:ECDHE+CHACHA20");
   SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256");
   SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_PRIORITIZE_CHACHA);
-  // HTTP says where a request ends, so a client that hangs up half-way can still be told so.
-  SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
   // The API server never resumes a session.
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -75,9 +73,9 @@ void ServingContext::rebuild(const KeyPair& pair, const std::vector<Certificate>
   expiry_ = chain.front().not_after();
 }
 
-SSL* ServingContext::new_session() const {
+std::shared_ptr<boost::asio::ssl::context> ServingContext::current() const {
   const std::scoped_lock lock(mutex_);
-  return context_ ? SSL_new(context_.get()) : nullptr;
+  return context_;
 }
 
 CertificateFiles::CertificateFiles(Paths paths, ServingContext& context)

@@ -7,6 +7,10 @@
 #include "base/log.hpp"
 #include "certs/pki.hpp"
 
+namespace boost::asio::ssl {
+class context;  // NOLINT(readability-identifier-naming): Boost names it
+}
+
 namespace gpugate::certs {
 
 /// The TLS settings for new connections. They can be replaced while other threads accept.
@@ -19,8 +23,8 @@ class ServingContext {
   void serve(const KeyPair& pair);
   void require_clients_of(const std::string& authorities_pem);
 
-  /// For the caller to free. Null until there is a certificate.
-  [[nodiscard]] SSL* new_session() const;
+  /// Null until there is a certificate.
+  [[nodiscard]] std::shared_ptr<boost::asio::ssl::context> current() const;
   [[nodiscard]] bool has_certificate() const { return expiry() != Time(); }
   [[nodiscard]] Time expiry() const { return expiry_; }
 
@@ -34,7 +38,7 @@ class ServingContext {
   KeyPair pair_;
   std::vector<Certificate> client_authorities_;
   mutable std::mutex mutex_;  // guards context_
-  std::shared_ptr<SSL_CTX> context_;
+  std::shared_ptr<boost::asio::ssl::context> context_;
   std::atomic<Time> expiry_{Time()};
   std::atomic<std::uint64_t> errors_ = 0;
 };

@@ -23,19 +23,21 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& target, const 
 
 void add_duration(CLI::App& command, const std::string& flag, milliseconds& target, milliseconds least,
                   const std::string& help) {
-  const auto set = [&target, flag, least](const std::string& text) {
-    const std::map<std::string, double> units{{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
-    const auto digits = std::min(text.find_first_not_of("0123456789."), text.size());
-    const auto* unit = lookup(units, text == "0" ? "s" : text.substr(digits));
-    const double value = unit != nullptr && digits > 0 ? std::strtod(text.c_str(), nullptr) * *unit : -1;
+  using Unit = CLI::AsNumberWithUnit;
+  const std::map<std::string, double> units{{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
+  const auto set = [&target, flag, least](double value) {
     constexpr double a_century = 36500 * 86400e3;
-    if (value < static_cast<double>(least.count()) || value > a_century) {
+    if (std::isnan(value) || value < static_cast<double>(least.count()) || value > a_century) {
       throw CLI::ValidationError(
           flag, fmt::format("expected a time such as 30s, 5m, 12h or 90d, of at least {}ms", least.count()));
     }
     target = milliseconds(static_cast<std::int64_t>(value));
   };
-  command.add_option_function<std::string>(flag, set, help)->type_name("TIME");
+  // As in Go, only 0 needs no unit. The transform that is added last runs first.
+  command.add_option_function<double>(flag, set, help)
+      ->transform(Unit(units, Unit::UNIT_REQUIRED).description(""))
+      ->transform([](const std::string& text) { return text == "0" ? "0s" : text; })
+      ->type_name("TIME");
 }
 
 void add_config(CLI::App& command, CommonOptions& common) {

@@ -4,14 +4,14 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <boost/beast/ssl/ssl_stream.hpp>
 
 #include "base/json/parse.hpp"
 #include "base/text.hpp"
@@ -36,7 +36,7 @@ constexpr seconds credentials_life(60);
 struct Connection {
   Connection(const Executor& executor, ssl::context& context) : stream(executor, context) { buffer.reserve(read_size); }
 
-  ssl::stream<beast::tcp_stream> stream;
+  beast::ssl_stream<beast::tcp_stream> stream;
   beast::flat_buffer buffer;
   SteadyClock::time_point idle_since;
 };
@@ -143,24 +143,26 @@ class Client::Transport {
     co_return connection;
   }
 
-  [[nodiscard]] std::string wire_form(const Request& request) const {
-    const bool ipv6 = access_.host.find(':') != std::string::npos;
-    auto text = fmt::format("{} {}{} HTTP/1.1\r\nHost: {}:{}\r\nUser-Agent: gpugate\r\nAccept: application/json\r\n",
-                            request.method, access_.path_prefix, request.path,
-                            ipv6 ? "[" + access_.host + "]" : access_.host, access_.port);
-    if (!credentials_.token.empty()) text += fmt::format("Authorization: Bearer {}\r\n", credentials_.token);
-    if (!request.body.empty()) {
-      text += fmt::format("Content-Type: {}\r\nContent-Length: {}\r\n", request.content_type, request.body.size());
-    }
-    return text + "\r\n" + request.body;
+  [[nodiscard]] http::request<http::string_body> to_message(const Request& request) const {
+    http::request<http::string_body> message;
+    message.method_string(request.method);
+    message.target(access_.path_prefix + request.path);
+    message.set(http::field::host, access_.authority());
+    message.set(http::field::user_agent, "gpugate");
+    message.set(http::field::accept, "application/json");
+    if (!credentials_.token.empty()) message.set(http::field::authorization, "Bearer " + credentials_.token);
+    if (!request.body.empty()) message.set(http::field::content_type, request.content_type);
+    message.body() = request.body;
+    message.prepare_payload();
+    return message;
   }
 
   Task<Response> exchange(std::unique_ptr<Connection>& connection, const Request& request, const LineHandler* on_line,
                           bool& answered) {
     auto& stream = connection->stream;
-    const auto text = wire_form(request);
+    auto sent = to_message(request);
     stream.next_layer().expires_after(request.timeout);
-    co_await asio::async_write(stream, asio::buffer(text), use_awaitable);
+    co_await http::async_write(stream, sent, use_awaitable);
 
     http::response_parser<http::string_body> parser;
     parser.header_limit(read_size);

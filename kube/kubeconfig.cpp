@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <boost/json/serialize.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -45,25 +47,19 @@ std::string read_pem(const Field& entry, const std::string& key, const fs::path&
 }
 
 void read_cluster(const Field& cluster, const fs::path& folder, Access& access) {
-  constexpr std::string_view scheme = "https://";
-  const auto url = cluster.required("server");
-  if (!url.starts_with(scheme)) cluster["server"].fail("must start with https://");
+  const auto server = cluster.required("server");
+  if (!server.starts_with("https://")) cluster["server"].fail("must start with https://");
+  const auto url = boost::urls::parse_uri(server);
+  if (!url) cluster["server"].fail("is not a URL");
   if (cluster["insecure-skip-tls-verify"].flag()) {
     cluster["insecure-skip-tls-verify"].fail("gpugate always verifies the server; give certificate-authority instead");
   }
   if (!cluster["proxy-url"].text().empty()) cluster["proxy-url"].fail("proxies are not supported");
 
-  auto authority = std::string_view(url).substr(scheme.size());
-  if (const auto slash = authority.find('/'); slash != std::string_view::npos) {
-    access.path_prefix = authority.substr(slash);
-    if (access.path_prefix.ends_with('/')) access.path_prefix.pop_back();
-    authority = authority.substr(0, slash);
-  }
-  if (const auto colon = authority.rfind(':'); colon != std::string_view::npos && !authority.ends_with(']')) {
-    access.port = authority.substr(colon + 1);
-    authority = authority.substr(0, colon);
-  }
-  access.host = authority.starts_with('[') ? authority.substr(1, authority.size() - 2) : authority;
+  access.host = url->host_address();
+  if (!url->port().empty()) access.port = url->port();
+  access.path_prefix = std::string_view(url->encoded_path());
+  if (access.path_prefix.ends_with('/')) access.path_prefix.pop_back();
   if (access.host.empty()) cluster["server"].fail("names no host");
   access.server_name = cluster["tls-server-name"].text().empty() ? access.host : cluster["tls-server-name"].string();
   access.ca_pem = read_pem(cluster, "certificate-authority", folder);
@@ -78,7 +74,7 @@ ExecPlugin read_exec(const Field& exec, const fs::path& folder, const Access& ac
     plugin.env.add(variable["name"].scalar(), variable["value"].scalar());
   json::object spec{{"interactive", false}};
   if (exec["provideClusterInfo"].flag()) {
-    spec["cluster"] = {{"server", fmt::format("https://{}:{}{}", access.host, access.port, access.path_prefix)},
+    spec["cluster"] = {{"server", "https://" + access.authority() + access.path_prefix},
                        {"certificate-authority-data", base64_encode(access.ca_pem)}};
   }
   const json::object info{{"apiVersion", exec.required("apiVersion")}, {"kind", "ExecCredential"}, {"spec", spec}};
@@ -138,6 +134,10 @@ Access from_pod(const StringMap& environment) {
 }
 
 }  // namespace
+
+std::string Access::authority() const {
+  return boost::urls::url().set_host_address(host).encoded_host().decode() + ":" + port;
+}
 
 Access find_access(const AccessOptions& options, const StringMap& environment) {
   if (!options.kubeconfig.empty()) return from_files({options.kubeconfig}, options.context, environment);

@@ -29,6 +29,9 @@ struct Access {
 
   std::string name_space;  // of the context or the pod; may be empty
   bool in_cluster = false;
+
+  /// HOST:PORT, as a URL has it.
+  [[nodiscard]] std::string authority() const;
 };
 
 struct AccessOptions {

@@ -25,6 +25,17 @@ def read_response(connection: socket.socket) -> tuple[int, bytes]:
         return response.status, response.read()
 
 
+def read_responses(connection: socket.socket, count: int) -> list[tuple[int, bytes]]:
+    """For answers that follow each other closely: `read_response` would read past the first."""
+    responses = []
+    with connection.makefile("rb") as wire:
+        for _ in range(count):
+            status = int(wire.readline().split()[1])
+            length = int(http.client.parse_headers(wire).get("Content-Length", 0))
+            responses.append((status, wire.read(length)))
+    return responses
+
+
 def response_in(body: bytes) -> Object:
     return dict(json.loads(body)["response"])
 

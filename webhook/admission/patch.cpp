@@ -1,27 +1,20 @@
 #include "webhook/admission/patch.hpp"
 
-#include <fmt/format.h>
-
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 #include <set>
-
-#include "base/text.hpp"
 
 namespace gpugate::admission {
 namespace {
 
 using devices::Edit;
 
-std::string escaped(std::string_view key) {
-  std::string token;
-  for (const char c : key) {
-    if (c == '~' || c == '/') {
-      token += c == '~' ? "~0" : "~1";
-    } else {
-      token += c;
-    }
-  }
-  return token;
+std::string escaped(std::string key) {
+  boost::replace_all(key, "~", "~0");
+  boost::replace_all(key, "/", "~1");
+  return key;
 }
 
 class PatchWriter {
@@ -36,19 +29,19 @@ class PatchWriter {
         set_member(path_of(container) + "/resources/requests", container.requests, edit);
         break;
       case Edit::Target::annotation:
-        if (!pod_->has_metadata && is_new("/metadata")) add("/metadata", "{}");
+        if (!pod_->has_metadata && is_new("/metadata")) add("/metadata").emplace_object();
         set_member("/metadata/annotations", pod_->annotations, edit);
         break;
       case Edit::Target::env:
         append_variable(path_of(container) + "/env", container.has_env, edit);
         break;
       case Edit::Target::spec:
-        add("/spec/" + edit.key, json_string(edit.value.value_or("")));
+        add("/spec/" + edit.key) = edit.value.value_or("");
         break;
     }
   }
 
-  std::string finish() && { return text_.empty() ? "" : std::move(text_ += ']'); }
+  [[nodiscard]] std::string text() const { return operations_.empty() ? "" : json::serialize(operations_); }
 
  private:
   static std::string path_of(const api::Container& container) {
@@ -58,59 +51,56 @@ class PatchWriter {
 
   bool is_new(const std::string& path) { return created_.insert(path).second; }
 
-  std::string& open(std::string_view op, std::string_view path) {
-    text_ += text_.empty() ? '[' : ',';
-    return text_.append(R"({"op":")").append(op).append(R"(","path":)").append(json_string(path));
+  /// Returns the operation's value, for the caller to fill in.
+  json::value& add(std::string_view path) { return append("add", path)["value"]; }
+  void remove(std::string_view path) { append("remove", path); }
+
+  json::object& append(std::string_view op, std::string_view path) {
+    auto& operation = operations_.emplace_back(nullptr).emplace_object();
+    operation["op"] = op;
+    operation["path"] = path;
+    return operation;
   }
-  void add(std::string_view path, std::string_view json_value) {
-    open("add", path).append(R"(,"value":)").append(json_value) += '}';
-  }
-  void remove(std::string_view path) { open("remove", path) += '}'; }
 
   /// "add" also replaces, but it cannot reach into a mapping that is not there.
   void set_member(const std::string& path, const StringMap& before, const Edit& edit) {
     if (!edit.value) {
       if (before.contains(edit.key)) remove(path + "/" + escaped(edit.key));
     } else if (before.empty() && is_new(path)) {
-      add(path, "{" + json_string(edit.key) + ":" + json_string(*edit.value) + "}");
+      add(path).emplace_object()[edit.key] = *edit.value;
     } else {
-      add(path + "/" + escaped(edit.key), json_string(*edit.value));
+      add(path + "/" + escaped(edit.key)) = *edit.value;
     }
   }
 
   void append_variable(const std::string& path, bool list_exists, const Edit& edit) {
-    const auto variable =
-        fmt::format(R"({{"name":{},"value":{}}})", json_string(edit.key), json_string(edit.value.value_or("")));
+    const json::object variable{{"name", edit.key}, {"value", edit.value.value_or("")}};
     if (!list_exists && is_new(path)) {
-      add(path, "[" + variable + "]");
+      add(path).emplace_array().push_back(variable);
     } else {
-      add(path + "/-", variable);
+      add(path + "/-") = variable;
     }
   }
 
   const api::Pod* pod_;
-  std::string text_;
+  json::monotonic_resource arena_;
+  json::array operations_ = json::array(&arena_);
   std::set<std::string> created_;
 };
 
 }  // namespace
 
 std::string unescaped(std::string_view token) {
-  std::string key;
-  for (std::size_t i = 0; i < token.size(); ++i) {
-    if (token[i] == '~') {
-      key += token.at(++i) == '0' ? '~' : '/';
-    } else {
-      key += token[i];
-    }
-  }
+  std::string key(token);
+  boost::replace_all(key, "~1", "/");
+  boost::replace_all(key, "~0", "~");
   return key;
 }
 
 std::string render_patch(const api::Pod& pod, const devices::Edits& edits) {
   PatchWriter writer(pod);
   edits.for_each([&](const Edit& edit) { writer.write(edit); });
-  return std::move(writer).finish();
+  return writer.text();
 }
 
 void apply_patch(json::value& object, std::string_view patch) {

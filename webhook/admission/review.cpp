@@ -1,7 +1,9 @@
 #include "webhook/admission/review.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/serialize.hpp>
 
 #include "api/resource_quota.hpp"
 #include "base/text.hpp"
@@ -82,27 +84,25 @@ Request Review::request() const {
 }
 
 std::string Envelope::answer(const Decision& decision) const {
-  constexpr std::size_t usual_size = 512;
-  std::string text;
-  text.reserve(usual_size);
-  text.append(R"({"apiVersion":")").append(is_beta ? beta : stable);
-  text.append(R"(","kind":"AdmissionReview","response":{"uid":)").append(json_string(uid));
-  text.append(R"(,"allowed":)").append(decision.allowed() ? "true" : "false");
+  json::monotonic_resource arena;
+  json::object review({{"apiVersion", is_beta ? beta : stable}, {"kind", "AdmissionReview"}}, &arena);
+  auto& response = review["response"].emplace_object();
+  response["uid"] = uid;
+  response["allowed"] = decision.allowed();
   if (decision.refusal && !decision.allowed()) {
     const bool malformed = decision.refusal->reason == Reason::bad_request;
-    text +=
-        fmt::format(R"(,"status":{{"status":"Failure","code":{},"reason":"{}","message":{}}})", malformed ? 400 : 403,
-                    malformed ? "BadRequest" : "Forbidden", json_string(decision.refusal->message));
+    response["status"] = {{"status", "Failure"},
+                          {"code", malformed ? 400 : 403},
+                          {"reason", malformed ? "BadRequest" : "Forbidden"},
+                          {"message", decision.refusal->message}};
   }
   if (!decision.patch.empty()) {
-    text.append(R"(,"patchType":"JSONPatch","patch":")").append(base64_encode(decision.patch)) += '"';
+    response["patchType"] = "JSONPatch";
+    response["patch"] = base64_encode(decision.patch);
   }
-  if (auto warnings = decision.all_warnings(); !warnings.empty()) {
-    for (auto& warning : warnings) warning = json_string(warning);
-    text += fmt::format(R"(,"warnings":[{}])", fmt::join(warnings, ","));
-  }
-  text += "}}";
-  return text;
+  if (const auto warnings = decision.all_warnings(); !warnings.empty())
+    response["warnings"] = json::array(warnings.begin(), warnings.end());
+  return json::serialize(review);
 }
 
 }  // namespace gpugate::admission

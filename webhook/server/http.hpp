@@ -3,8 +3,13 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <variant>
+
+#include "base/string_map.hpp"
+#include "kube/async.hpp"
 
 namespace gpugate::server {
 
@@ -12,7 +17,7 @@ namespace gpugate::server {
 struct HttpRequest {
   std::string_view method;
   std::string_view path;
-  std::string_view query;
+  StringMap query;
   std::string_view content_type;
   std::string_view body;
 };
@@ -23,6 +28,10 @@ struct HttpResponse {
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string_view allow{};  // for a 405
 };
+
+/// A handler that has to wait returns a task, so that the request's body is not held meanwhile.
+using Answer = std::variant<HttpResponse, Task<HttpResponse>>;
+using Handler = std::function<Answer(const HttpRequest&)>;
 
 struct Limits {
   std::size_t body_bytes = std::size_t{32} << 20U;

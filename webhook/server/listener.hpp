@@ -1,18 +1,12 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
-#include <variant>
 
 #include "certs/serving_context.hpp"
 #include "kube/async.hpp"
 #include "webhook/server/http.hpp"
 
 namespace gpugate::server {
-
-/// A handler that has to wait returns a task, so that the request's body is not held meanwhile.
-using Answer = std::variant<HttpResponse, Task<HttpResponse>>;
-using Handler = std::function<Answer(const HttpRequest&)>;
 
 /// An HTTP/1.1 server: one coroutine for each connection, on threads of its own.
 class Listener {

@@ -1,5 +1,6 @@
 #include "webhook/server/routes.hpp"
 
+#include <boost/beast/core/string.hpp>
 #include <boost/json/monotonic_resource.hpp>
 
 #include "base/text.hpp"
@@ -13,26 +14,20 @@ namespace {
 using admission::Reason;
 
 std::optional<HttpResponse> screen(const HttpRequest& request) {
-  constexpr std::string_view json_type = "application/json";
   if (request.path != "/mutate" && request.path != "/validate") {
     return HttpResponse{404, "not found; the routes are /mutate and /validate\n"};
   }
   if (request.method != "POST") return HttpResponse{.status = 405, .body = "use POST\n", .allow = "POST"};
   const auto type = trim(request.content_type.substr(0, request.content_type.find(';')));
-  if (type.size() != json_type.size() || !contains_ignoring_case(type, json_type)) {
+  if (!boost::beast::iequals(type, "application/json")) {
     return HttpResponse{415, "the Content-Type must be application/json\n"};
   }
   return std::nullopt;
 }
 
 /// A little less than the API server will wait, so that our own message reaches the user.
-SteadyClock::duration time_allowed(std::string_view query) {
-  constexpr std::string_view key = "timeout=";
-  std::int64_t seconds = 10;
-  for (const auto part : split(query, '&')) {
-    if (!part.starts_with(key) || !part.ends_with('s')) continue;
-    seconds = parse_digits(part.substr(key.size(), part.size() - key.size() - 1)).value_or(seconds);
-  }
+SteadyClock::duration time_allowed(std::string_view timeout) {
+  const auto seconds = parse_digits(timeout.ends_with('s') ? timeout.substr(0, timeout.size() - 1) : "").value_or(10);
   return std::chrono::milliseconds(800) * std::clamp<std::int64_t>(seconds, 1, 30);
 }
 
@@ -88,7 +83,7 @@ Answer WebhookRoutes::respond(const HttpRequest& request) const {
   judge(request.body, *pending);
   auto& reservation = pending->decision.reservation;
   if (!reservation) return conclude(*pending);
-  const auto deadline = pending->started + time_allowed(request.query);
+  const auto deadline = pending->started + time_allowed(request.query.value("timeout"));
   auto verdict = cluster_->reserve(pending->name_space, std::move(*reservation), deadline);
   return await_verdict(std::move(pending), std::move(verdict));
 }

@@ -7,14 +7,14 @@
 namespace gpugate::server {
 
 /// A share of a counter that is given back when it goes out of scope.
-class Lease {
+class Permit {
  public:
-  explicit Lease(std::atomic<std::size_t>& total) : total_(&total) {}
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-  Lease(Lease&& other) noexcept : total_(other.total_), held_(std::exchange(other.held_, 0)) {}
-  Lease& operator=(Lease&&) = delete;
-  ~Lease() { give_back(); }
+  explicit Permit(std::atomic<std::size_t>& total) : total_(&total) {}
+  Permit(const Permit&) = delete;
+  Permit& operator=(const Permit&) = delete;
+  Permit(Permit&& other) noexcept : total_(other.total_), held_(std::exchange(other.held_, 0)) {}
+  Permit& operator=(Permit&&) = delete;
+  ~Permit() { give_back(); }
 
   void give_back() {
     if (held_ > 0) *total_ -= std::exchange(held_, 0);
