@@ -13,11 +13,14 @@ POD_NAME_PREFIX = "summarizer-"
 
 MIB = {"gpu": 2, "gpumem": 3000, "gpucores": 25}
 PERCENTAGE = {"gpu": 2, "gpumem-percentage": 20, "gpucores": 25}
+NOT_SOME_CARDS = {"nvidia.com/nouse-gpuuuid": ",".join(large_cluster.card_id(node, 0) for node in range(3))}
 ONE_POOL = {"kubernetes.io/os": "linux", large_cluster.POOL_LABEL: large_cluster.pool_name(1)}
 
 
-def new_pod(namespace: str, limits: Amounts, **spec: Any) -> Object:
+def new_pod(namespace: str, limits: Amounts, annotations: Amounts | None = None, **spec: Any) -> Object:
     manifest = lifelike.manifest(POD_NAME_PREFIX + NAME, namespace, limits, **spec)
+    if annotations:
+        manifest["metadata"]["annotations"] = annotations
     return lifelike.created(manifest, f"e3b90a44-27c5-4d81-8f6e-{SERIAL}")
 
 

@@ -28,6 +28,7 @@ _PODS = {
     "MiB": review.new_pod(_NAMESPACE, review.MIB),
     "percentage": review.new_pod(_NAMESPACE, review.PERCENTAGE),
     "percentage and nodeSelector": review.new_pod(_NAMESPACE, review.PERCENTAGE, nodeSelector=review.ONE_POOL),
+    "percentage and nouse-gpuuuid": review.new_pod(_NAMESPACE, review.PERCENTAGE, review.NOT_SOME_CARDS),
 }
 
 

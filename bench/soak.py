@@ -94,7 +94,7 @@ def _validate_together(
     requests: Sequence[bytes], sockets: Sequence[ssl.SSLSocket], readers: Sequence[BinaryIO]
 ) -> None:
     """HTTP by hand, on one thread: http.client and a thread for each connection would take most of the run's time."""
-    for request, connection in zip(requests, sockets, strict=False):
+    for request, connection in zip(requests, sockets[: len(requests)], strict=True):
         connection.sendall(request)
     for reader in readers[: len(requests)]:
         length = 0

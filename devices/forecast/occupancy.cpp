@@ -80,11 +80,11 @@ void Occupancy::change(const Allocation& allocation, std::int64_t sign) {
   if (used.empty()) nodes_.erase(allocation.node);
 }
 
-std::vector<CardUsage> Occupancy::of(const GpuNode& node, const NodeCards& stock) const {
-  std::vector<CardUsage> uses(stock.shape->cards.size());
+std::vector<CardUsage> Occupancy::of(const GpuNode& node, const NodeCards& offer) const {
+  std::vector<CardUsage> uses(offer.shape->cards.size());
   const auto* held = lookup(nodes_, node.name);
   if (held == nullptr) return uses;
-  const auto identities = stock.identities();
+  const auto identities = offer.identities();
   std::vector<std::pair<std::string_view, CardUsage>> unnamed;
   for (const auto& [key, use] : *held) {
     const auto named = std::ranges::find(*identities, key.first, &CardIdentity::id);
@@ -97,7 +97,7 @@ std::vector<CardUsage> Occupancy::of(const GpuNode& node, const NodeCards& stock
   for (const auto& [slice, use] : unnamed) {
     CardUsage* least = nullptr;
     for (std::size_t i = 0; i < uses.size(); ++i) {
-      if (stock.shape->cards[i].slice == slice && (least == nullptr || uses[i].sharers < least->sharers))
+      if (offer.shape->cards[i].slice == slice && (least == nullptr || uses[i].sharers < least->sharers))
         least = &uses[i];
     }
     if (least != nullptr) *least += use;

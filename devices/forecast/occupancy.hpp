@@ -42,8 +42,8 @@ class Occupancy {
   void add(const Allocation& allocation) { change(allocation, 1); }
   void remove(const Allocation& allocation) { change(allocation, -1); }
 
-  /// In the stock's order. Holds that name no card of the stock are laid on the least used ones.
-  [[nodiscard]] std::vector<CardUsage> of(const GpuNode& node, const NodeCards& stock) const;
+  /// In the shape's order. Allocations that name no card of the node are laid on the least used ones.
+  [[nodiscard]] std::vector<CardUsage> of(const GpuNode& node, const NodeCards& offer) const;
 
  private:
   void change(const Allocation& allocation, std::int64_t sign);

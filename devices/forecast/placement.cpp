@@ -14,7 +14,7 @@ class Fitter {
   Fitter(const PodRequest& pod_request, const PlacementPolicy& policy, Shortage& shortage)
       : pod_request_(&pod_request), policy_(&policy), shortage_(&shortage) {}
 
-  /// Adds the pod's use to the seats.
+  /// Adds the pod's use to the cards' states.
   std::optional<std::vector<CardAllocation>> fit(CardStates& candidates) const {
     std::vector<CardAllocation> cards;
     std::vector<CardAllocation> init_cards;
@@ -52,7 +52,7 @@ class Fitter {
     return std::nullopt;
   }
 
-  /// How many of the ask's GPUs the card can take now, up to `most`.
+  /// How many of the container's GPUs the card can take now, up to `most`.
   [[nodiscard]] std::int64_t room(CardState candidate, const Portion& wanted, std::int64_t most) const {
     if (const auto found = obstacle(candidate, wanted)) {
       ++shortage_->cards[*found];
@@ -151,12 +151,12 @@ bool tolerates(const api::Pod& pod, const GpuNode& node) {
   });
 }
 
-CardStates states_of(const GpuNode& node, const NodeCards& stock, const CardIds::List& identities,
+CardStates states_of(const GpuNode& node, const NodeCards& offer, const CardIds::List& identities,
                      const Occupancy& occupancy) {
-  const auto uses = occupancy.of(node, stock);
+  const auto uses = occupancy.of(node, offer);
   CardStates candidates;
   candidates.reserve(uses.size());
-  for (std::size_t i = 0; i < uses.size(); ++i) candidates.push_back({&stock.shape->cards[i], &identities[i], uses[i]});
+  for (std::size_t i = 0; i < uses.size(); ++i) candidates.push_back({&offer.shape->cards[i], &identities[i], uses[i]});
   return candidates;
 }
 
@@ -171,15 +171,15 @@ std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_requ
   const Fitter fitter(pod_request, policy, result.shortage);
   double best = 0;
   for (const auto& [name, node] : inventory.nodes()) {
-    const auto* stock = node.cards_for(*pod_request.profile);
-    if (stock == nullptr || node.presence != GpuNode::Presence::present) continue;
-    if (!is_open(stock->shape->partitioning, pod_request) || !pod_request.nodes.accepts(name, node.labels)) continue;
+    const auto* offer = node.cards_for(*pod_request.profile);
+    if (offer == nullptr || node.presence != GpuNode::Presence::present) continue;
+    if (!is_open(offer->shape->partitioning, pod_request) || !pod_request.nodes.accepts(name, node.labels)) continue;
     if (!tolerates(pod, node)) {
       ++result.shortage.closed_nodes;
       continue;
     }
-    const auto identities = stock->identities();
-    const auto before = states_of(node, *stock, *identities, occupancy);
+    const auto identities = offer->identities();
+    const auto before = states_of(node, *offer, *identities, occupancy);
     auto after = before;
     auto cards = fitter.fit(after);
     if (!cards) continue;

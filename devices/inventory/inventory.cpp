@@ -5,21 +5,36 @@
 namespace gpugate::devices {
 namespace {
 
-/// Card ids share the census with labels, under a key that no label can have.
-constexpr std::string_view card_key = " card";
-
-std::size_t index_key(std::string_view key, std::string_view value) {
+std::size_t label_hash(std::string_view key, std::string_view value) {
   constexpr std::size_t mixer = 1099511628211U;
   return (StringHash{}(key)*mixer) ^ StringHash {}(value);
+}
+
+/// The hashes of the cards' ids, if a pod can pick cards by id.
+std::vector<std::size_t> nameable_cards(const NodeCards& offer) {
+  const auto& selectors = offer.profile->keys.selectors;
+  std::vector<std::size_t> hashes;
+  if (selectors.use_uuid.empty() && selectors.no_use_uuid.empty()) return hashes;
+  const auto identities = offer.identities();
+  for (const auto& card : *identities) hashes.push_back(StringHash{}(card.id));
+  return hashes;
 }
 
 }  // namespace
 
 bool ShapeGroup::may_have(std::string_view key, std::string_view value) const {
-  return nodes_with_.contains(index_key(key, value));
+  return label_counts_.contains(label_hash(key, value));
 }
 
-bool ShapeGroup::may_have_card(std::string_view id) const { return may_have(card_key, id); }
+ShapeGroup::Nodes ShapeGroup::nodes_with_cards(std::span<const std::string> ids) const {
+  Nodes found;
+  for (const auto& id : ids) {
+    for (auto [owner, end] = card_owners_.equal_range(StringHash{}(id)); owner != end; ++owner) {
+      found.emplace(owner->second->name, owner->second);
+    }
+  }
+  return found;
+}
 
 bool ShapeGroup::may_match(const api::NodeConstraints& constraints) const {
   const auto any_of_in = [](const std::vector<api::Requirement>& requirements, const auto& is_here) {
@@ -37,38 +52,41 @@ bool ShapeGroup::may_match(const api::NodeConstraints& constraints) const {
          (constraints.terms.empty() || std::ranges::any_of(constraints.terms, may_match_term));
 }
 
-const GpuNode* ShapeGroup::first_match(const api::NodeConstraints& constraints) const {
+const GpuNode* ShapeGroup::first_match(const api::NodeConstraints& constraints, const Nodes& except) const {
   if (!constraints.node_name.empty()) {
     const auto* named = lookup(nodes_, constraints.node_name);
-    return named != nullptr && constraints.accepts((*named)->name, (*named)->labels) ? *named : nullptr;
+    return named != nullptr && !except.contains((*named)->name) && constraints.accepts((*named)->name, (*named)->labels)
+               ? *named
+               : nullptr;
   }
   if (!may_match(constraints)) return nullptr;
   for (const auto& [name, node] : nodes_) {
-    if (constraints.accepts(node->name, node->labels)) return node;
+    if (!except.contains(name) && constraints.accepts(node->name, node->labels)) return node;
   }
   return nullptr;
 }
 
-void ShapeGroup::count(const GpuNode& node, const NodeCards& stock, int change) {
-  const auto tally = [&](std::string_view key, std::string_view value) {
-    const auto hash = index_key(key, value);
-    nodes_with_[hash] += change;
-    if (nodes_with_[hash] == 0) nodes_with_.erase(hash);
-  };
-  for (const auto& [key, value] : node.labels) tally(key, value);
-  const auto& selectors = stock.profile->keys.selectors;
-  if (selectors.use_uuid.empty() && selectors.no_use_uuid.empty()) return;
-  const auto identities = stock.identities();
-  for (const auto& card : *identities) tally(card_key, card.id);
+void ShapeGroup::count_labels(const GpuNode& node, int change) {
+  for (const auto& [key, value] : node.labels) {
+    const auto hash = label_hash(key, value);
+    label_counts_[hash] += change;
+    if (label_counts_[hash] == 0) label_counts_.erase(hash);
+  }
 }
 
-void ShapeGroup::add(const GpuNode& node, const NodeCards& stock) {
+void ShapeGroup::add(const GpuNode& node, const NodeCards& offer) {
   nodes_.emplace(node.name, &node);
-  count(node, stock, 1);
+  count_labels(node, 1);
+  for (const auto hash : nameable_cards(offer)) card_owners_.emplace(hash, &node);
 }
 
-void ShapeGroup::remove(const GpuNode& node, const NodeCards& stock) {
-  if (nodes_.erase(node.name) > 0) count(node, stock, -1);
+void ShapeGroup::remove(const GpuNode& node, const NodeCards& offer) {
+  if (nodes_.erase(node.name) == 0) return;
+  count_labels(node, -1);
+  for (const auto hash : nameable_cards(offer)) {
+    const auto [first, end] = card_owners_.equal_range(hash);
+    card_owners_.erase(std::find_if(first, end, [&](const auto& owner) { return owner.second == &node; }));
+  }
 }
 
 bool Inventory::put(GpuNode node) {
@@ -77,12 +95,12 @@ bool Inventory::put(GpuNode node) {
   erase(node.name);
   auto& stored = nodes_[node.name];
   stored = std::move(node);
-  for (auto& stock : stored.offers) {
-    auto& groups = groups_[stock.profile];
-    auto group = std::ranges::find_if(groups, [&](const ShapeGroup& g) { return *g.shape() == *stock.shape; });
-    if (group == groups.end()) group = groups.emplace(group, stock.shape);
-    stock.shape = group->shape();
-    group->add(stored, stock);
+  for (auto& offer : stored.offers) {
+    auto& groups = groups_[offer.profile];
+    auto group = std::ranges::find_if(groups, [&](const ShapeGroup& g) { return *g.shape() == *offer.shape; });
+    if (group == groups.end()) group = groups.emplace(group, offer.shape);
+    offer.shape = group->shape();
+    group->add(stored, offer);
   }
   return true;
 }
@@ -90,9 +108,9 @@ bool Inventory::put(GpuNode node) {
 bool Inventory::erase(const std::string& name) {
   const auto found = nodes_.find(name);
   if (found == nodes_.end()) return false;
-  for (const auto& stock : found->second.offers) {
-    auto& groups = groups_[stock.profile];
-    for (auto& group : groups) group.remove(found->second, stock);
+  for (const auto& offer : found->second.offers) {
+    auto& groups = groups_[offer.profile];
+    for (auto& group : groups) group.remove(found->second, offer);
     groups.remove_if([](const ShapeGroup& group) { return group.nodes().empty(); });
   }
   nodes_.erase(found);

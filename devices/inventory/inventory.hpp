@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 #include <set>
+#include <span>
 #include <unordered_map>
 
 #include "devices/inventory/card.hpp"
@@ -12,27 +13,30 @@ namespace gpugate::devices {
 /// All the nodes that offer one shape to one dialect.
 class ShapeGroup {
  public:
+  using Nodes = std::map<std::string_view, const GpuNode*>;
+
   explicit ShapeGroup(std::shared_ptr<const Shape> shape) : shape_(std::move(shape)) {}
 
   [[nodiscard]] const std::shared_ptr<const Shape>& shape() const { return shape_; }
-  [[nodiscard]] const std::map<std::string_view, const GpuNode*>& nodes() const { return nodes_; }
+  [[nodiscard]] const Nodes& nodes() const { return nodes_; }
 
   /// The first node that the constraints accept, or null. A label that no node has is ruled out without a search.
-  [[nodiscard]] const GpuNode* first_match(const api::NodeConstraints& constraints) const;
-  /// False only if no node here has the card, or the dialect has no way to name one.
-  [[nodiscard]] bool may_have_card(std::string_view id) const;
+  [[nodiscard]] const GpuNode* first_match(const api::NodeConstraints& constraints, const Nodes& except = {}) const;
+  /// Every node that has one of these cards, and rarely another. None if the dialect has no way to name a card.
+  [[nodiscard]] Nodes nodes_with_cards(std::span<const std::string> ids) const;
 
-  void add(const GpuNode& node, const NodeCards& stock);
-  void remove(const GpuNode& node, const NodeCards& stock);
+  void add(const GpuNode& node, const NodeCards& offer);
+  void remove(const GpuNode& node, const NodeCards& offer);
 
  private:
   [[nodiscard]] bool may_match(const api::NodeConstraints& constraints) const;
   [[nodiscard]] bool may_have(std::string_view key, std::string_view value) const;
-  void count(const GpuNode& node, const NodeCards& stock, int change);
+  void count_labels(const GpuNode& node, int change);
 
   std::shared_ptr<const Shape> shape_;
-  std::map<std::string_view, const GpuNode*> nodes_;
-  std::unordered_map<std::size_t, int> nodes_with_;  // nodes by hash of label or card id
+  Nodes nodes_;
+  std::unordered_map<std::size_t, int> label_counts_;                 // by hash
+  std::unordered_multimap<std::size_t, const GpuNode*> card_owners_;  // by hash of id
 };
 
 /// Every node that has cards, grouped by shape so that pricing does not visit each.

@@ -129,7 +129,7 @@ NodeCards make_offer(Cards cards, Partitioning partitioned) {
 
 /// Gives each dialect the first of its sources that states a size, or failing that, the first that has cards.
 std::vector<NodeCards> share_out(const std::map<std::string, NodeCards>& sources, const Catalog& catalog) {
-  const auto is_sized = [](const NodeCards& stock) { return stock.shape->cards.front().memory_mib > 0; };
+  const auto is_sized = [](const NodeCards& offer) { return offer.shape->cards.front().memory_mib > 0; };
   std::vector<NodeCards> offers;
   for (const auto* profile : catalog.enabled()) {
     const NodeCards* chosen = nullptr;

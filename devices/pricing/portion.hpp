@@ -4,11 +4,11 @@
 
 namespace gpugate::devices {
 
-/// What one of an ask's GPUs would take of one card. Price and placement both rest on this.
+/// What one of a container's GPUs would take of one card. Price and placement both rest on this.
 struct Portion {
   std::int64_t memory_mib = 0;
   std::int64_t cores = 0;
-  std::int64_t copies = 0;  // how many of the ask's GPUs the empty card can supply; 0 if it is too small
+  std::int64_t copies = 0;  // how many of the container's GPUs the empty card can supply; 0 if it is too small
 };
 
 Portion portion(const ContainerRequest& request, const Card& card, const Profile& profile);
@@ -19,10 +19,10 @@ std::int64_t share_mib(const api::Share& share, std::int64_t card_mib, const Pro
 /// The memory that the dialect's scheduler believes the card to have.
 std::int64_t usable_mib(const Card& card, const Profile& profile);
 
-/// Whether the ask's memory cannot be told without knowing the card.
+/// Whether the container's memory cannot be told without knowing the card.
 bool needs_card_size(const ContainerRequest& request, const Profile& profile);
 
-/// Whether the demand's scheduler will look at such a node at all.
+/// Whether the pod's scheduler will look at such a node at all.
 bool is_open(Partitioning partitioning, const PodRequest& pod_request);
 
 }  // namespace gpugate::devices

@@ -91,7 +91,7 @@ class Pricer {
     }
   }
 
-  /// Takes the ask's GPUs from the cards in the given order, and returns what they cost.
+  /// Takes the container's GPUs from the cards in the given order, and returns what they cost.
   template <class Cards>
   [[nodiscard]] Charge take(const ContainerRequest& request, Cards first, const Cards& last) const {
     Charge taken;
@@ -202,14 +202,14 @@ Price price(const PodRequest& pod_request, const Inventory& inventory) {
   for (const auto& group : inventory.groups(*pod_request.profile)) {
     const auto& shape = *group.shape();
     if (!is_open(shape.partitioning, pod_request)) continue;
-    if (std::ranges::any_of(named_ids, [&](const std::string& id) { return group.may_have_card(id); })) {
-      for (const auto& [name, node] : group.nodes()) {
-        if (!pod_request.nodes.accepts(node->name, node->labels)) continue;
-        pricer.consider(*node, shape, node->cards_for(*pod_request.profile)->identities().get());
-      }
-    } else if (!pod_request.selector.lists_ids()) {
-      if (const auto* node = group.first_match(pod_request.nodes)) pricer.consider(*node, shape, nullptr);
+    // Only the nodes whose cards the pod names differ from the rest of their shape.
+    const auto named = group.nodes_with_cards(named_ids);
+    for (const auto& [name, node] : named) {
+      if (!pod_request.nodes.accepts(node->name, node->labels)) continue;
+      pricer.consider(*node, shape, node->cards_for(*pod_request.profile)->identities().get());
     }
+    if (pod_request.selector.lists_ids()) continue;
+    if (const auto* node = group.first_match(pod_request.nodes, named)) pricer.consider(*node, shape, nullptr);
   }
   return std::move(pricer).finish(inventory);
 }

@@ -22,7 +22,7 @@ struct Price {
 
   Fit fit = Fit::no_cards;
   Charge charge;
-  std::vector<Charge> parts;  // for each ask
+  std::vector<Charge> parts;  // for each container's request
   /// False if the memory rests on an assumed card, since no selected one has a known size.
   bool sized = true;
   /// Of the eligible cards; with no candidate, of the selected ones. 0 if there are none.
@@ -31,7 +31,7 @@ struct Price {
   Misfit misfit;  // on the best node, if it never fits
 };
 
-/// What the demand costs on the dearest node that could run it. This prices new pods, watched pods and templates.
+/// What the request costs on the dearest node that could run it. This prices new pods, watched pods and templates.
 Price price(const PodRequest& pod_request, const Inventory& inventory);
 
 struct PricedRequest {

@@ -5,9 +5,6 @@
 namespace gpugate::devices {
 namespace {
 
-/// The profile whose scheduler serves those that name none.
-constexpr std::string_view leading_profile = "hami";
-
 void remember(std::vector<std::string>& names, const std::string& name) {
   if (!name.empty() && !includes(names, name)) names.push_back(name);
 }

@@ -9,6 +9,9 @@
 
 namespace gpugate::devices {
 
+/// The profile whose scheduler serves those that name none.
+inline constexpr std::string_view leading_profile = "hami";
+
 /// Two profiles read the same resource.
 struct ProfileClash : std::invalid_argument {
   ProfileClash(const Profile& first, const Profile& second, const std::string& resource);

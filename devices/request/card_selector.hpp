@@ -23,7 +23,7 @@ class CardSelector {
 
   [[nodiscard]] bool meets_wishes(const Card& card) const;
 
-  // Null for a pod that takes any card, as most do. It holds a cache, so a Selection and its copies are one thread's at
+  // Null for a pod that takes any card, as most do. It holds a cache, so a selector and its copies are one thread's at
   // a time.
   std::shared_ptr<Wishes> wishes_;
   bool numa_bind_ = false;

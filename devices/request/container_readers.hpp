@@ -4,7 +4,7 @@
 
 #include "devices/request/pod_request.hpp"
 
-// The ways of asking that read_requests chooses among. Each adds asks, edits and warnings, or sets the fault.
+// The ways of asking that read_requests chooses among. Each adds requests, edits and warnings, or sets the error.
 namespace gpugate::devices {
 
 /// A container's count, memory, percentage and cores.

@@ -76,7 +76,7 @@ def _shape(node_index: int) -> Shape:
     return SHAPES[node_index % len(SHAPES)]
 
 
-def _card_id(node_index: int, card: int) -> str:
+def card_id(node_index: int, card: int) -> str:
     return f"GPU-{uid(node_index, card)}"
 
 
@@ -89,7 +89,7 @@ def _with_identity(document: Object, identity: str) -> Object:
 def node(index: int, heartbeat: str = lifelike.CREATED) -> Object:
     shape = _shape(index)
     cards = [
-        {"id": _card_id(index, card), "type": shape.model, "devmem": shape.memory, "count": shape.slots}
+        {"id": card_id(index, card), "type": shape.model, "devmem": shape.memory, "count": shape.slots}
         | {"numa": 2 * card // CARDS_PER_NODE}
         for card in range(CARDS_PER_NODE)
     ]
@@ -168,7 +168,7 @@ class Cluster:
             b"namespace": namespace.encode(),
             b"uid": uid(4, index).encode(),
             b"node": node_name(self._node_of(index)).encode(),
-            b"card": _card_id(self._node_of(index), index % CARDS_PER_NODE).encode(),
+            b"card": card_id(self._node_of(index), index % CARDS_PER_NODE).encode(),
             b"memory": self._memory_of(index),
             b"cores": 100 if self.full else 20,
         }

@@ -3,7 +3,7 @@
 
 namespace gpugate::devices {
 
-TEST_CASE("a roster gives back the identities that it was given") {
+TEST_CASE("card ids come back as they were given") {
   Shape shape{{{}, {}}};
   shape.cards[0].index = 10;
   shape.cards[1].index = 2;
