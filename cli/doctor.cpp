@@ -85,13 +85,16 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
       const auto pod = api::read_pod(object, config.catalog.env_names());
       cache.read([&](const cache::ClusterState& state) { check_pod(pod, state, pods); });
     };
-    if (!load_live(client, *kind, "", cache, check_if_pod) && !kind->optional)
-      throw std::runtime_error(lacking(*kind, ""));
+    if (load_live(client, *kind, "", cache, check_if_pod)) continue;
+    if (!kind->optional) throw std::runtime_error(lacking(*kind, ""));
+    terminal.note(lacking(*kind, "") + ", so the findings leave them out");
   }
   pods.otherwise("no existing pod would be refused today");
 
   std::vector<Finding> findings;
   check_registration(installation, config.mode, {"registration", findings});
+  const bool is_installed = common.files.config.empty() && common.files.hami_device_config.empty();
+  check_conditions(installation, config, is_installed, {"conditions", findings});
   check_trust(installation, client, {"trust", findings});
   check_readiness(installation, client, {"readiness", findings});
   cache.read([&](const cache::ClusterState& state) {

@@ -50,6 +50,9 @@ struct Installation {
 };
 
 void check_registration(const Installation& installation, config::Mode mode, CheckReport report);
+/// `is_installed` is false for a configuration that the user is only trying out.
+void check_conditions(const Installation& installation, const config::Config& config, bool is_installed,
+                      CheckReport report);
 void check_trust(const Installation& installation, BlockingClient& client, CheckReport report);
 void check_readiness(const Installation& installation, BlockingClient& client, CheckReport report);
 void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report);

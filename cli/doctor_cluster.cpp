@@ -36,9 +36,9 @@ void check_cards(const cache::NodeStore& nodes, CheckReport report) {
   std::set<std::string> models;
   for (const auto& [name, node] : inventory.nodes()) {
     bool sized = false;
-    for (const auto& stock : node.offers) {
-      sized |= stock.shape->cards.front().memory_mib > 0;
-      for (const auto& card : stock.shape->cards) models.insert(card.model);
+    for (const auto& offer : node.offers) {
+      sized |= offer.shape->cards.front().memory_mib > 0;
+      for (const auto& card : offer.shape->cards) models.insert(card.model);
     }
     if (sized) continue;
     report.warning(fmt::format("node {} does not say how much memory its cards have", name),

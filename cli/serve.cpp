@@ -26,7 +26,7 @@ certs::RenewalPolicy renewal_policy(const ServeOptions& options, const std::stri
           std::chrono::duration_cast<seconds>(options.cert_lifetime)};
 }
 
-/// The running webhook. The thread that calls `run` keeps the view, the ledgers and the certificates; reviews are
+/// The running webhook. The thread that calls `run` keeps the cache, the ledgers and the certificates; reviews are
 /// answered on the listener's threads.
 class Service {
  public:

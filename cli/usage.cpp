@@ -61,13 +61,13 @@ json::array describe_quotas(const ClusterState& state, const std::string& only) 
 std::vector<const devices::NodeCards*> distinct_offers(const devices::GpuNode& node) {
   std::vector<const devices::NodeCards*> offers;
   for (const bool registered : {true, false}) {
-    for (const auto& stock : node.offers) {
-      const auto& profile = *stock.profile;
+    for (const auto& offer : node.offers) {
+      const auto& profile = *offer.profile;
       const auto same_cards = [&](const devices::NodeCards* other) {
         return other->profile->quota_of == profile.quota_of;
       };
       if (profile.inventory.annotation.empty() != registered && std::ranges::none_of(offers, same_cards))
-        offers.push_back(&stock);
+        offers.push_back(&offer);
     }
   }
   return offers;
@@ -78,11 +78,11 @@ json::array describe_nodes(const ClusterState& state) {
   for (const auto& [name, node] : state.nodes.inventory().nodes()) {
     if (node.presence != devices::GpuNode::Presence::present) continue;
     json::array cards;
-    for (const auto* stock : distinct_offers(node)) {
-      const auto uses = state.pods.occupancy().of(node, *stock);
-      const auto identities = stock->identities();
+    for (const auto* offer : distinct_offers(node)) {
+      const auto uses = state.pods.occupancy().of(node, *offer);
+      const auto identities = offer->identities();
       for (std::size_t i = 0; i < uses.size(); ++i) {
-        const auto& card = stock->shape->cards[i];
+        const auto& card = offer->shape->cards[i];
         cards.push_back(json::object{{"id", (*identities)[i].id},
                                      {"model", card.model},
                                      {"memoryMiB", card.memory_mib},

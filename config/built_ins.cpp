@@ -12,12 +12,9 @@ namespace {
 /// The values for one profile, and where each was found.
 class Values {
  public:
-  /// HAMi writes 0 or "" for what is not set.
-  void take(const Field& source, bool skip_blanks) {
-    for (const auto& [name, value] : source.members()) {
-      const bool blank = !value.is_object() && !value.is_list() && (value.scalar().empty() || value.scalar() == "0");
-      if (!blank || !skip_blanks) values_.insert_or_assign(std::string(name), value);
-    }
+  Values(const Field& source, const Field& variant, bool from_hami) {
+    take(source["values"], false);
+    take(variant, from_hami);
   }
 
   /// A string that is one reference and nothing else takes the value's own type.
@@ -55,6 +52,14 @@ class Values {
   }
 
  private:
+  /// HAMi writes 0 or "" for what is not set.
+  void take(const Field& source, bool skip_blanks) {
+    for (const auto& [name, value] : source.members()) {
+      const bool blank = !value.is_object() && !value.is_list() && (value.scalar().empty() || value.scalar() == "0");
+      if (!blank || !skip_blanks) values_.insert_or_assign(std::string(name), value);
+    }
+  }
+
   const Field& find(const std::string& name) const {
     const auto* value = lookup(values_, name);
     if (value == nullptr) throw FieldError({}, name + " is missing");
@@ -74,10 +79,12 @@ std::optional<Field> hami_section(const Field& profile, const Field& device_conf
   return std::nullopt;
 }
 
+std::vector<Field> each_of(const Field& variants, const Field& source) {
+  return source["variants"].present() ? variants.items() : std::vector{variants};
+}
+
 devices::Profile instantiate(const Field& source, const Field& variant, bool from_hami) {
-  Values values;
-  values.take(source["values"], false);
-  values.take(variant, from_hami);
+  Values values(source, variant, from_hami);
   auto unfilled = source.json();
   for (const auto* key : {"hamiSection", "values", "variants"}) unfilled.as_object().erase(key);
   auto filled = unfilled;
@@ -104,13 +111,20 @@ std::vector<devices::Profile> built_in_profiles(const Document& hami_device_conf
     const auto source = document.root();
     std::optional<Field> section;
     hami_device_config.located([&] { section = hami_section(source, hami_device_config.root()); });
-    const bool has_variants = source["variants"].present();
     const auto variants = section.value_or(source["variants"]);
     (section ? hami_device_config : document).located([&] {
-      for (const auto& variant : has_variants ? variants.items() : std::vector{variants}) {
+      for (const auto& variant : each_of(variants, source)) {
         profiles.push_back(instantiate(source, variant, section.has_value()));
       }
     });
+  }
+  return profiles;
+}
+
+std::vector<json::value> with_default_values(const Field& source) {
+  std::vector<json::value> profiles;
+  for (const auto& variant : each_of(source["variants"], source)) {
+    Values(source, variant, false).fill(profiles.emplace_back(source.json()));
   }
   return profiles;
 }

@@ -9,4 +9,7 @@ namespace gpugate::config {
 /// that has it, and otherwise from the profile's own defaults.
 std::vector<devices::Profile> built_in_profiles(const Document& hami_device_config);
 
+/// One built-in file as each of its variants comes out, with no device configuration.
+std::vector<json::value> with_default_values(const Field& source);
+
 }  // namespace gpugate::config

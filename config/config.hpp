@@ -7,7 +7,10 @@ namespace gpugate::config {
 
 enum class Mode : std::uint8_t { enforce, warn };
 
-/// The configuration, as the pipeline and the cluster's view use it.
+/// The profiles that can be changed from the top of the file, as well as under `profiles`.
+inline constexpr std::array<std::string_view, 3> top_level_profiles{"hami", "volcano", "kai"};
+
+/// The configuration, as the pipeline and the cache use it.
 struct Config {
   Mode mode = Mode::enforce;
   Mode never_fits = Mode::enforce;

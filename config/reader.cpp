@@ -42,9 +42,34 @@ void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>
   read_profile(body, *found);
 }
 
+/// Each of these would leave pods that a quota key was meant for uncounted by it.
+void check_quota_of(const Profile& profile, const devices::Catalog& catalog, const Field& field) {
+  const auto& owner = *catalog.find(profile.quota_of);
+  for (const auto* other : catalog.enabled()) {
+    if (&owner != &profile && other->quota_of == profile.name) {
+      field.fail(fmt::format(
+          "{} is counted under the quota keys of {}, which would then have none; give both the same quotaOf",
+          other->name, profile.name));
+    }
+  }
+  if (!profile.enabled) return;
+  if (&owner != &profile && (owner.quota_of != owner.name || owner.resource(devices::Value::count).empty())) {
+    field.fail(fmt::format("{} has no quota keys of its own{}", owner.name,
+                           owner.quota_of != owner.name ? fmt::format("; write {}", owner.quota_of) : ""));
+  }
+  const auto limits = quota::known_limits(catalog);
+  for (const auto& own : limits) {
+    const auto is_rival = [&](const quota::Limit& limit) { return limit.key == own.key && limit.family != own.family; };
+    if (const auto rival = std::ranges::find_if(limits, is_rival); own.family == owner.name && rival != limits.end()) {
+      field.fail(fmt::format("{} is a quota key of {} too, and would count the two apart; write {}", own.key,
+                             rival->family, rival->family));
+    }
+  }
+}
+
 devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
   std::vector<std::pair<std::string_view, Field>> bodies;
-  for (const auto* name : {"hami", "volcano", "kai"}) bodies.emplace_back(name, top[name]);
+  for (const auto name : top_level_profiles) bodies.emplace_back(name, top[std::string(name)]);
   for (const auto& member : top["profiles"].members()) bodies.push_back(member);
   for (const auto& [name, body] : bodies) amend_or_add(name, body, profiles);
   for (const auto& entry : bodies) {
@@ -52,7 +77,11 @@ devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
     for (const auto& source : entry.second["cardsFrom"].items()) require_profile(source, profiles);
   }
   try {
-    return devices::Catalog(std::move(profiles));
+    devices::Catalog catalog(std::move(profiles));
+    for (const auto& [name, body] : bodies) {
+      if (body["quotaOf"].present()) check_quota_of(*catalog.find(name), catalog, body["quotaOf"]);
+    }
+    return catalog;
   } catch (const devices::ProfileClash& clash) {
     for (const auto& [name, body] : bodies) {
       if (includes(clash.names, name) && body["resources"].present()) body["resources"].fail(clash.what());

@@ -1,9 +1,23 @@
 """Fixtures for every folder of tests."""
 
+import os
 from contextlib import ExitStack
 
 import pytest
+from support.control_plane import MissingToolError, find_tool
 from support.server import Server
+
+
+@pytest.fixture(scope="session")
+def require_tools():
+    def require(*names):
+        try:
+            for name in names:
+                find_tool(name)
+        except MissingToolError as error:
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+
+    return require
 
 
 @pytest.fixture

@@ -7,9 +7,6 @@ cannot be evaluated shows as a refusal.
 import base64
 import itertools
 import json
-import ssl
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support import crds
@@ -24,31 +21,6 @@ OTHER_POD = {"mutate/overwrite-env"}
 NEAR_MISS = OTHER_POD | {"validate/near-misses"}
 KAI = {"schedulerName": "kai-scheduler"}
 serial = itertools.count()
-
-
-class NameTheEntry(BaseHTTPRequestHandler):
-    def do_POST(self):
-        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        entry = self.path.partition("?")[0].lstrip("/")
-        review["response"] = {"uid": review.pop("request")["uid"], "allowed": True, "warnings": [entry]}
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(review).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def stand_in(plane):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(plane.certificate_file, plane.key_file)
-    with ThreadingHTTPServer(("127.0.0.1", 0), NameTheEntry) as server:
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"https://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")

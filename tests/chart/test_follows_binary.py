@@ -2,10 +2,11 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 import yaml
-from support.binary import EXAMPLES, run
+from support.binary import EXAMPLES, gpugate_path, run
 from support.control_plane import make_certificate
 from support.objects import pod, quota, write_list
 from support.rendering import CHART, Rendered
@@ -46,9 +47,10 @@ def names_in_binary(chart, folder):
     return asking, frozen
 
 
-def test_the_charts_profiles_are_the_binarys():
-    advice = "run: build/gpugate profiles -o json > charts/gpugate/files/profiles.json"
-    assert (CHART / "files" / "profiles.json").read_text() == run("profiles", "-o", "json").stdout, advice
+def test_the_charts_match_names_are_the_binarys():
+    generator = gpugate_path().with_name("gpugate-match-names")
+    generated = subprocess.run([generator], capture_output=True, text=True, timeout=60, check=True).stdout
+    assert (CHART / "files" / "match-names.yaml").read_text() == generated, "run ./dev generate"
 
 
 def test_the_charts_image_is_the_binarys_version(default):
@@ -65,8 +67,22 @@ def test_the_charts_image_is_the_binarys_version(default):
         {"profiles": {"whole": {"resources": {"slicePrefix": "x.io/slice-"}}}},
         {"volcano": {"enabled": False}, "kai": {"enabled": False}, "profiles": {"Ascend310P": {"enabled": False}}},
         {"profiles": {"acme": ACME}},
+        {"volcano": {"enabled": None, "resources": {"memory": None}}, "kai": {"schedulerName": None, "shares": None}},
+        {"volcano": {"enabled": "off"}, "kai": {"shares": {"fraction": "x.io/share"}}},
+        {"hami": {"selectors": {"useType": []}}, "profiles": {"amd": {"resources": {"cores": ""}}}},
     ],
-    ids=["default", "example", "renamed", "renamed in full", "slices renamed", "disabled", "added"],
+    ids=[
+        "default",
+        "example",
+        "renamed",
+        "renamed in full",
+        "slices renamed",
+        "disabled",
+        "added",
+        "blank",
+        "words",
+        "emptied",
+    ],
 )
 def test_conditions_name_what_the_binary_reads(config, tmp_path):
     chart = Rendered({"config": config})
@@ -93,7 +109,15 @@ def test_conditions_miss_no_added_name(values, added, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "config", [{}, {"exemptNamespaces": ["ops"]}, {"exemptNamespaces": [], "kai": {"enabled": False}}]
+    "config",
+    [
+        {},
+        {"exemptNamespaces": ["ops"]},
+        {"exemptNamespaces": [], "kai": {"enabled": False}},
+        {"exemptNamespaces": [], "kai": {"enabled": "no"}},
+        {"exemptNamespaces": [], "kai": {"enabled": None, "helperNamespaces": None}},
+        {"exemptNamespaces": [], "kai": {"helperNamespaces": []}},
+    ],
 )
 def test_both_exempt_the_same_namespaces(config, tmp_path):
     chart = Rendered({"config": config})

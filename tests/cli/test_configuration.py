@@ -45,6 +45,23 @@ MISTAKES = {
     ),
     "a division by 0": (ACME + "    rules:\n      - derive: {value: cores, from: memory, over: 0}\n", 5, ["over"]),
     "an unknown profile to share a quota with": (ACME + "    quotaOf: nobody\n", 4, ["nobody"]),
+    "a quota shared with whole cards, which have no keys": (ACME + "    quotaOf: whole\n", 4, ["whole", "write hami"]),
+    "a quota shared with a profile that has no resources": (
+        "kai: {quotaOf: kai}\n" + ACME + "    quotaOf: kai\n",
+        5,
+        ["kai has no quota keys"],
+    ),
+    "one key counted in two parts": (
+        "profiles:\n  whole: {quotaOf: whole}\n",
+        2,
+        ["limits.nvidia.com/gpu", "write hami"],
+    ),
+    "keys taken from under another profile": ("hami:\n  quotaOf: volcano\n", 2, ["kai", "the same quotaOf"]),
+    "two profiles that point at each other": (
+        "profiles:\n  amd: {quotaOf: hygon}\n  hygon: {quotaOf: amd}\n",
+        2,
+        ["hygon", "amd"],
+    ),
     "a resource that another profile has": (
         "profiles:\n  acme:\n    resources: {count: hygon.com/dcunum}\n",
         3,

@@ -5,7 +5,7 @@ from support import binary, chart, objects
 from support.api import path_of
 from support.tenant import MEMORY_KEY
 
-CHECKS = {"registration", "trust", "readiness", "cards", "quotas", "path", "usage", "pods"}
+CHECKS = {"registration", "conditions", "trust", "readiness", "cards", "quotas", "path", "usage", "pods"}
 SERVICE = f"/api/v1/namespaces/{chart.NAMESPACE}/services/{chart.NAME}"
 
 
@@ -57,6 +57,35 @@ def test_the_validating_configuration_is_missing(api, scratch_release, healthy, 
     api.delete(chart.WEBHOOK_CONFIGURATIONS[1])
 
     assert "validating" in complaint("registration").lower()
+
+
+@pytest.mark.parametrize(
+    ("entry", "name"),
+    [("pods", "volcano.sh/vgpu-number"), ("pods", "kai-scheduler"), ("pod-updates", "nvidia.com/use-gputype")],
+)
+def test_the_conditions_leave_out_a_name(api, scratch_release, healthy, complaint, entry, name):
+    configuration = api.get(chart.WEBHOOK_CONFIGURATIONS[1])
+    (webhook,) = (each for each in configuration["webhooks"] if each["name"] == f"{entry}.gpugate.io")
+    for condition in webhook["matchConditions"]:
+        condition["expression"] = condition["expression"].replace(f'"{name}"', f'"{name}-other"')
+    api.request("PUT", chart.WEBHOOK_CONFIGURATIONS[1], configuration).checked()
+
+    assert complaint("conditions").startswith(f"problem: the match conditions of {entry}.gpugate.io leave out {name},")
+
+
+def test_the_selector_passes_over_a_namespace_that_is_not_exempt(scratch_release, healthy, complaint):
+    scratch_release.set_on_every_entry("namespaceSelector/matchExpressions/0/values/-", "team-x")
+
+    assert "the namespaces team-x," in complaint("conditions")
+
+
+def test_a_configuration_that_is_being_tried_only_earns_a_warning(healthy, doctor, tmp_path):
+    (tmp_path / "new.yaml").write_text("profiles: {acme: {resources: {count: acme.example/npu}}}")
+
+    outcome = doctor("--config", tmp_path / "new.yaml")
+
+    assert outcome.code == 0
+    assert "leave out acme.example/npu" in outcome.stdout
 
 
 def test_the_bundle_is_empty(scratch_release, healthy, complaint):

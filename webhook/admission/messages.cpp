@@ -11,18 +11,6 @@ namespace {
 using devices::ContainerRequest;
 using quota::Dimension;
 
-constexpr std::size_t most_listed = 8;
-
-/// A list short enough for one line.
-std::string listed(std::vector<std::string> items, std::string_view separator = ", ") {
-  if (items.size() > most_listed) {
-    const auto more = items.size() - most_listed;
-    items.resize(most_listed);
-    items.push_back(fmt::format("{} more", more));
-  }
-  return fmt::format("{}", fmt::join(items, separator));
-}
-
 Amount part_of(const devices::Charge& charge, Dimension dimension) {
   return quota::Limit{{}, dimension, {}, 0, {}}.of(charge);
 }
@@ -66,6 +54,16 @@ std::string what_would_fit(const quota::LimitCheck& check, const PricedRequest& 
 }
 
 }  // namespace
+
+std::string listed(std::vector<std::string> items, std::string_view separator) {
+  constexpr std::size_t most_listed = 8;
+  if (items.size() > most_listed) {
+    const auto more = items.size() - most_listed;
+    items.resize(most_listed);
+    items.push_back(fmt::format("{} more", more));
+  }
+  return fmt::format("{}", fmt::join(items, separator));
+}
 
 std::string amount_text(Dimension dimension, Amount amount) {
   if (dimension == Dimension::memory) return std::to_string(amount.value()) + " MiB";

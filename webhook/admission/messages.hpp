@@ -8,6 +8,9 @@
 // Verdicts in words.
 namespace gpugate::admission {
 
+/// A list short enough for one line.
+std::string listed(std::vector<std::string> items, std::string_view separator = ", ");
+
 /// "800 MiB", "60 cores" or "2 GPUs".
 std::string amount_text(quota::Dimension dimension, Amount amount);
 

@@ -8,7 +8,7 @@ namespace gpugate::admission {
 /// Patches a new pod. It never refuses: that is for `validate`, which sees the final pod.
 Decision mutate(const Request& request, const ClusterState& state);
 
-/// Judges a pod, a workload or a quota. If the decision has a claim, take that to the ledger and then call `settle`.
+/// Judges a pod, a workload or a quota. If the decision wants a reservation, take that to the ledger and then call `settle`.
 Decision validate(const Request& request, const ClusterState& state);
 
 void settle(Decision& decision, quota::Verdict verdict);

@@ -58,7 +58,7 @@ class Costs {
   std::vector<std::pair<Amount, std::int64_t>> costs_;
 };
 
-/// Everything about a workload's pods that gpugate prices: if this is unchanged, so is their demand.
+/// Everything about a workload's pods that gpugate prices: if this is unchanged, so is their price.
 std::vector<std::string> request_signature(const Workload& workload, const devices::Catalog& catalog) {
   std::vector<std::string> parts;
   for (const auto& task : workload.tasks) {

@@ -1,5 +1,5 @@
 {{/*
-CEL for the webhook entries. Each template takes the map from gpugate.gpuNames.
+CEL for the webhook entries. Each template takes the map from gpugate.matchNames.
 An expression that fails to evaluate refuses the pod, GPU or not, so every field is read as optional.
 */}}
 

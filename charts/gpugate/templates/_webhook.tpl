@@ -20,16 +20,7 @@ annotations:
 {{- .Values.webhook.failurePolicy | default (ternary "Ignore" "Fail" $warns) -}}
 {{- end -}}
 
-{{- define "gpugate.exemptNamespaces" -}}
-{{- $defaults := list "kube-system" "kai-resource-reservation" "kai-scale-adjust" -}}
-{{- $exempt := dig "exemptNamespaces" $defaults (.Values.config | default dict) -}}
-{{- range include "gpugate.profiles" . | fromJson -}}
-  {{- if and .enabled .helperNamespaces }}{{ $exempt = concat $exempt .helperNamespaces }}{{ end -}}
-{{- end -}}
-{{- append $exempt .Release.Namespace | uniq | toJson -}}
-{{- end -}}
-
-{{/* What all entries share. Takes (list root path failurePolicy). */}}
+{{/* What all entries share. Takes (list root path failurePolicy matchNames). */}}
 {{- define "gpugate.webhook.entry" -}}
 {{- $root := index . 0 -}}
 admissionReviewVersions: [v1]
@@ -51,5 +42,5 @@ namespaceSelector:
   matchExpressions:
     - key: kubernetes.io/metadata.name
       operator: NotIn
-      values: {{ include "gpugate.exemptNamespaces" $root }}
+      values: {{ toJson (index . 3).exemptNamespaces }}
 {{- end -}}

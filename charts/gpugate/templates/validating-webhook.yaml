@@ -1,6 +1,6 @@
-{{- $names := include "gpugate.gpuNames" . | fromJson -}}
-{{- $enforcing := include "gpugate.webhook.entry" (list . "/validate" (include "gpugate.failurePolicy" .)) -}}
-{{- $advisory := include "gpugate.webhook.entry" (list . "/validate" "Ignore") -}}
+{{- $names := include "gpugate.matchNames" . | fromJson -}}
+{{- $enforcing := include "gpugate.webhook.entry" (list . "/validate" (include "gpugate.failurePolicy" .) $names) -}}
+{{- $advisory := include "gpugate.webhook.entry" (list . "/validate" "Ignore" $names) -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
