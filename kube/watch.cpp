@@ -94,15 +94,21 @@ Task<> Watch::run(Client& client, Log log) {
 }
 
 seconds Watch::take_refusal(const ApiError& error, const Log& log) {
-  const bool not_served = collection_.optional && (error.status() == 404 || error.status() == 403);
-  if (!not_served || (error.status() == 403 && !synced())) {
-    log.warn("watch interrupted", {{"resource", name_}, {"error", error.what()}});
+  const bool is_absent = collection_.optional && error.status() == 404;
+  const bool is_forbidden = collection_.optional && error.status() == 403;
+  const bool was_forbidden = forbidden_.exchange(error.status() == 403);
+  if (!is_absent && !(is_forbidden && was_forbidden)) {
+    log.warn(is_forbidden ? "watch forbidden; what was known is kept" : "watch interrupted",
+             {{"resource", name_}, {"error", error.what()}});
   }
-  must_list_ |= error.status() == 410 || not_served;
-  if (!not_served) return error.retry_after();
-  sink_.begin_list();
-  sink_.end_list();
-  last_heard_ = SteadyClock::now();
+  must_list_ |= error.status() == 410 || is_absent || is_forbidden;
+  if (!is_absent && !is_forbidden) return error.retry_after();
+  // Only a 404 says that there are none. After a 403 they may all be there still.
+  if (is_absent) {
+    sink_.begin_list();
+    sink_.end_list();
+    last_heard_ = SteadyClock::now();
+  }
   if (!synced()) ++lists_;
   return look_again;
 }
@@ -114,6 +120,7 @@ Task<> Watch::relist(Client& client) {
   position_ = version;
   last_heard_ = SteadyClock::now();
   must_list_ = false;
+  forbidden_ = false;
   ++lists_;
 }
 
@@ -149,6 +156,7 @@ bool Watch::take_event(std::string_view line, const FieldFilter& filter) {
     const auto object = Field(event, filter)["object"];
     if (type == "DELETED") sink_.erase(object);
     if (type == "ADDED" || type == "MODIFIED") sink_.put(object);
+    forbidden_ = false;
     position_ = std::max(position(), api::read_version(object));
     last_heard_ = SteadyClock::now();
   } catch (const std::runtime_error&) {

@@ -29,7 +29,7 @@ struct Collection {
   std::string path;
   StringMap selectors{};  // such as labelSelector
   FieldFilter filter{};   // for each object; it must keep metadata.resourceVersion
-  bool optional = false;  // it counts as empty while it is not served, as when its CRD is missing
+  bool optional = false;  // it is empty while its CRD is missing, and a 403 does not hold up the start
 };
 
 /// The objects of a kind in one namespace, or in all.
@@ -60,6 +60,8 @@ class Watch {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool synced() const { return lists_ > 0; }
   [[nodiscard]] std::uint64_t lists() const { return lists_; }
+  /// Whether the API server last answered 403.
+  [[nodiscard]] bool forbidden() const { return forbidden_; }
   /// The sink has been told of everything up to this version.
   [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] SteadyClock::time_point last_heard() const { return last_heard_; }
@@ -76,6 +78,7 @@ class Watch {
   Collection collection_;
   Sink sink_;
   bool must_list_ = true;
+  std::atomic<bool> forbidden_ = false;
   std::atomic<std::uint64_t> lists_ = 0;
   std::atomic<std::uint64_t> position_ = 0;
   std::atomic<SteadyClock::time_point> last_heard_ = SteadyClock::now();

@@ -1,6 +1,6 @@
 """Volcano's and KAI's own types, which may be installed before or after gpugate."""
 
-from support import crds, objects
+from support import chart, crds, objects
 from support.api import eventually, path_of
 
 
@@ -34,6 +34,38 @@ def test_queue_types_installed_after_start_up_are_picked_up(api, release, tenant
         eventually(lambda: not refusal(volcano_pod), "the raised ceiling")
 
     eventually(lambda: not refusal(kai_pod), "the ceiling to go with its type")
+
+
+def test_queues_that_can_no_longer_be_listed_are_kept_and_reported(api, scratch_release, tenant):
+    api.create(objects.volcano_node("ridge"))
+    too_large = tenant.pod_with({"vgpu-number": 2, "vgpu-memory": 3000})
+    role = f"/apis/rbac.authorization.k8s.io/v1/clusterroles/{chart.NAME}"
+
+    with crds.installed(api, crds.VOLCANO_QUEUE):
+        queue = api.create(objects.volcano_queue("default", {"vgpu-memory": 5000}))
+        scratch_release.install()
+        proxy = scratch_release.start_proxy()
+        replica = scratch_release.start_replica(proxy=proxy)
+        scratch_release.await_admission()
+
+        def forbidden():
+            return replica.metric("gpugate_watch_forbidden", resource="queues.scheduling.volcano.sh")
+
+        def forbidden_after_a_cut():
+            proxy.cut_watches()
+            return forbidden()
+
+        assert forbidden() == 0
+        rules = api.get(role)["rules"]
+        api.patch(role, {"rules": [rule for rule in rules if "queues" not in rule["resources"]]})
+        eventually(forbidden_after_a_cut, "the 403", interval=0.5)
+        assert "exceeded queue" in api.try_create(too_large, dry_run=True).message
+        assert eventually(lambda: replica.logs("watch forbidden; what was known is kept"), "the log line")
+
+        api.delete(path_of(queue))
+        api.patch(role, {"rules": rules})
+        eventually(lambda: api.try_create(too_large, dry_run=True).ok, "the next list", timeout=30, interval=0.2)
+        assert forbidden() == 0
 
 
 def test_a_volcano_gang_that_exceeds_the_limit_is_refused(api, release, tenant):

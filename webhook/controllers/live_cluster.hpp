@@ -7,7 +7,7 @@
 
 namespace gpugate::controllers {
 
-/// A real cluster: watches that feed the view, and the ledgers. All of its work runs on one executor.
+/// A real cluster: watches that feed the cache, and the ledgers. All of its work runs on one executor.
 class LiveCluster final : public Cluster {
  public:
   LiveCluster(const Executor& executor, kube::Client& client, cache::Cache& cache, const std::string& own_namespace,

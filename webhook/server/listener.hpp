@@ -32,7 +32,7 @@ class Listener {
 
   /// From now on each answer closes its connection, so that clients move to other replicas.
   void wind_down();
-  /// Stops accepting, and waits up to `patience` for the requests in hand.
+  /// Stops accepting, and waits up to `timeout` for the requests in hand.
   Task<> drain(std::chrono::milliseconds timeout);
   /// Stops the threads. The handler is not called again.
   void stop();

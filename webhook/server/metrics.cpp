@@ -83,6 +83,8 @@ void read_live_cluster(const controllers::LiveCluster& live, Samples& samples) {
     const std::chrono::duration<double> age = SteadyClock::now() - watch.last_heard();
     samples.sample(age.count(), {{"resource", watch.name()}});
   }
+  samples.metric("watch_forbidden", "Whether the API server denies a watch, so that what it knew grows stale");
+  for (const auto& watch : live.watches()) samples.sample(watch.forbidden() ? 1 : 0, {{"resource", watch.name()}});
   samples.metric("watch_lists_total", "Complete lists of a resource");
   for (const auto& watch : live.watches()) samples.sample(watch.lists(), {{"resource", watch.name()}});
 }
