@@ -8,7 +8,7 @@ cases:
   fractions are exact decimals, rounded down:
     cluster: [*k]
     steps:
-      - {share: *half, charge: [1, 20450, 0], warns: false}
+      - {share: *half, charge: [1, 20450, 0]}
       - {share: {gpu-fraction: 0.333}, charge: [1, 13619, 0]}
       - {share: {gpu-fraction: 0.57}, charge: [1, 23313, 0]}
       - {share: {gpu-fraction: 0.001}, charge: [1, 40, 0]}
@@ -88,7 +88,7 @@ cases:
     cluster: [{labelled-node: k, labels: {nvidia.com/mig.strategy: single, node-role.kubernetes.io/mig-enabled: "true"}}]
     steps:
       - {share: {}, with: {gpu: 1}, placed: k}
-      - {share: {gpu-memory: 1000}, placed: null, warns: true}
+      - {share: {gpu-memory: 1000}, placed: null, warns: [no known card matches]}
 
   the MIG label alone decides when it is there:
     cluster:
@@ -97,7 +97,7 @@ cases:
         labels: {nvidia.com/mig.strategy: mixed, node-role.kubernetes.io/mig-enabled: "false"}
     steps:
       - {share: *half, placed: k}
-      - {share: {}, with: {mig-1g.5gb: 1}, placed: null, warns: true}
+      - {share: {}, with: {mig-1g.5gb: 1}, placed: null, warns: [no known card matches]}
 
   a MIG node with no strategy takes everything:
     cluster: [{labelled-node: k, allocatable: {mig-1g.5gb: 7}}]
@@ -146,6 +146,6 @@ cases:
         labels: {runai-gpu-group/g2: g2, runai-gpu-group/g3: g3}
     steps:
       - {share: {}, with: {gpu: 1}, placed: k}
-      - {share: {}, with: {gpu: 1}, placed: null}
-      - {share: *half, placed: null}
+      - {share: {}, with: {gpu: 1}, placed: null, warns: ["no room now: 4 cards lack memory"]}
+      - {share: *half, placed: null, warns: ["no room now: 4 cards lack memory"]}
       - {share: {gpu-fraction: 0.4}, placed: k}

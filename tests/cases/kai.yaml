@@ -1,5 +1,4 @@
 # KAI-Scheduler. A card labelled 40960 MiB is 40900 MiB to KAI, which rounds down to a multiple of 100.
-replay: true
 define:
   - &stock {labelled-node: stock}
   - &mixed {nvidia.com/mig.strategy: mixed}
@@ -24,7 +23,7 @@ cases:
     cluster: [{labelled-node: old, count: 1, memory: 42949672960}]
     steps:
       - {share: {gpu-fraction: 0.5}, charge: [1, 20450, 0]}
-      - {share: {gpu-memory: 20480}, charge: [1, 20480, 0]}
+      - {share: {gpu-memory: 20480}, charge: [1, 20480, 0], warns: ["no room now: 1 card lacks memory"]}
 
   shares that make no sense:
     cluster: [*stock]
@@ -47,14 +46,14 @@ cases:
   a leftover MIG resource of 0 offers nothing:
     cluster: [*stale]
     steps:
-      - {share: {}, with: {mig-1g.5gb: 1}, charge: [1, 5120, 15], placed: null, warns: true}
+      - {share: {}, with: {mig-1g.5gb: 1}, charge: [1, 5120, 15], placed: null, warns: [no known card matches]}
 
   a mixed MIG node takes slices only:
     cluster: [{labelled-node: sliced, count: 1, allocatable: {mig-1g.5gb: 7}, labels: *mixed}]
     steps:
       - {share: {}, with: {mig-1g.5gb: 2}, charge: [2, 10240, 30], placed: sliced}
-      - {share: {gpu-memory: 1000}, charge: [1, 1000, 0], placed: null, warns: true}
-      - {share: {}, with: {gpu: 1}, placed: null, warns: true}
+      - {share: {gpu-memory: 1000}, charge: [1, 1000, 0], placed: null, warns: [no known card matches]}
+      - {share: {}, with: {gpu: 1}, placed: null, warns: [no known card matches]}
 
   a share under another scheduler gets no GPU:
     cluster: [*stock, {quota: {gpumem: 0}}]

@@ -11,7 +11,7 @@ cases:
     steps:
       - {pod: {gpu: 1, gpumem: 0}, labels: *ignore, charge: [1, 81920, 100]}
       - {pod: {gpu: 2}, labels: *ignore, annotations: {nvidia.com/gpumem-percentage: "0"}, charge: [2, 163840, 200]}
-      - {pod: {gpu: 1, gpumem: 0}, charge: [1, 1000, 0], scheduler: hami-scheduler}
+      - {pod: {gpu: 1, gpumem: 0}, charge: [1, 1000, 0], scheduler: hami-scheduler, warns: ["no room now: 2 cards lack memory"]}
 
   a waiting pod of the default scheduler is priced on every node that it may get:
     cluster:
@@ -33,7 +33,7 @@ cases:
 
   a slice of unknown size is not free of cores:
     cluster: [{quota: {limits.enflame.com/gcu-core: 99}}]
-    steps: [{pod: {enflame.com/drs-gcu: 6}, refused: QuotaExceeded, says: [100 cores]}]
+    steps: [{pod: {enflame.com/drs-gcu: 6}, refused: QuotaExceeded, says: [100 cores], warns: [no known card matches]}]
 
   labels that count one model of several hide no card:
     cluster:

@@ -14,19 +14,19 @@ cases:
   bytes round up to a whole unit:
     cluster: [*t4]
     steps:
-      - {pod: {gpu: 1, gpumem: 1.5Gi}, charge: [1, 1536, 0], limits: {gpumem: 1536}, warns: true}
-      - {pod: {gpu: 1, gpumem: 0.5Ti}, refused: NeverFits, says: ["524288"]}
+      - {pod: {gpu: 1, gpumem: 1.5Gi}, charge: [1, 1536, 0], limits: {gpumem: 1536}, warns: [changed to 1536]}
+      - {pod: {gpu: 1, gpumem: 0.5Ti}, refused: NeverFits, says: ["524288"], warns: [changed to 524288]}
       - {pod: {gpu: 1, gpumem: 1Ti}, refused: InvalidRequest, says: ["1000000"]}
 
   bytes are rewritten in the factor's units:
     config: {hami: {memoryFactor: 1000}}
     cluster: [*t4]
     steps:
-      - {pod: {gpu: 1, gpumem: 4Gi}, charge: [1, 5000, 0], limits: {gpumem: 5}, warns: true}
+      - {pod: {gpu: 1, gpumem: 4Gi}, charge: [1, 5000, 0], limits: {gpumem: 5}, warns: [changed to 5]}
 
   memory that cannot be meant as MiB:
     steps:
-      - {pod: {gpu: 1, gpumem: 999999}, charge: [1, 999999, 0]}
+      - {pod: {gpu: 1, gpumem: 999999}, charge: [1, 999999, 0], warns: [no known card matches]}
       - {pod: {gpu: 1, gpumem: 1000000}, refused: InvalidRequest}
       - {pod: {gpu: 1, gpumem: 500M}, refused: InvalidRequest}
       - {pod: {gpu: 1, gpumem: 4Ki}, refused: InvalidRequest, says: [4Ki]}
@@ -34,7 +34,7 @@ cases:
 
   the largest count is 1024:
     steps:
-      - {pod: {gpu: 1024, gpumem: 1}, charge: [1024, 1024, 0]}
+      - {pod: {gpu: 1024, gpumem: 1}, charge: [1024, 1024, 0], warns: [no known card matches]}
       - {pod: {gpu: 1025, gpumem: 1}, refused: InvalidRequest, says: ["1024"]}
 
   negatives, fractions and words:
@@ -68,10 +68,10 @@ cases:
     steps:
       - {pod: {gpucores: 30}, charge: [1, 15360, 30], limits: {gpu: 1}}
       - {pod: {gpu: 1, gpumem: 0}, charge: [1, 15360, 0], limits: {gpucores: null}}
-      - {pod: {gpu: 1, gpumem-percentage: 100}, charge: [1, 15360, 100], limits: {gpucores: 100}}
-      - {pod: {gpu: 1, gpumem: 1000, gpumem-percentage: 100}, charge: [1, 1000, 100], limits: {gpucores: 100}}
-      - {pod: {gpu: 1}, annotations: {nvidia.com/gpumem-percentage: 100}, charge: [1, 15360, 100], limits: {gpucores: 100}}
-      - {pod: {gpu: 1, gpucores: 0}, charge: [1, 15360, 0], limits: {gpucores: 0}}
+      - {pod: {gpu: 1, gpumem-percentage: 100}, charge: [1, 15360, 100], limits: {gpucores: 100}, warns: ["no room now: 2 cards lack memory"]}
+      - {pod: {gpu: 1, gpumem: 1000, gpumem-percentage: 100}, charge: [1, 1000, 100], limits: {gpucores: 100}, warns: [nvidia.com/gpumem wins, "no room now: 2 cards lack memory"]}
+      - {pod: {gpu: 1}, annotations: {nvidia.com/gpumem-percentage: 100}, charge: [1, 15360, 100], limits: {gpucores: 100}, warns: ["no room now: 2 cards lack memory"]}
+      - {pod: {gpu: 1, gpucores: 0}, charge: [1, 15360, 0], limits: {gpucores: 0}, warns: ["no room now: 2 cards lack memory"]}
 
   configured defaults make a bare count a slice:
     config: {hami: {defaultMemory: 2000, defaultCores: 10}}
@@ -100,7 +100,7 @@ cases:
   the annotation alone makes no GPU pod:
     cluster: [*t4]
     steps:
-      - {pod: {cpu: 1}, annotations: {nvidia.com/gpumem-percentage: 10}, untouched: true, warns: true}
+      - {pod: {cpu: 1}, annotations: {nvidia.com/gpumem-percentage: 10}, untouched: true, warns: [applies to no container]}
 
   Volcano drops a percentage of 0:
     cluster: [*a10]

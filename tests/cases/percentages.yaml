@@ -1,5 +1,4 @@
 # Prices that depend on the size of the card.
-replay: true
 define:
   - &t4 {hami-node: t4}
   - &a10 {volcano-node: a10}
@@ -80,7 +79,7 @@ cases:
   Volcano takes its share of the smallest card:
     cluster: [{volcano-node: v, cards: [{type: NVIDIA X, devmem: 24000}, {type: NVIDIA Y, devmem: 23000}]}]
     steps:
-      - {pod: {vgpu-number: 2, vgpu-memory-percentage: 100}, charge: [2, 46000, 0], limits: {vgpu-memory: 23000}, warns: true}
+      - {pod: {vgpu-number: 2, vgpu-memory-percentage: 100}, charge: [2, 46000, 0], limits: {vgpu-memory: 23000}, warns: [taken of the smallest]}
 
   Volcano rounds down in its own units:
     config: {volcano: {memoryFactor: 10}}
@@ -91,8 +90,8 @@ cases:
   given both, HAMi takes the MiB and Volcano the percentage:
     cluster: [*t4, *a10]
     steps:
-      - {pod: {gpu: 1, gpumem: 1000, gpumem-percentage: 50}, charge: [1, 1000, 0], warns: true}
-      - {pod: {vgpu-number: 1, vgpu-memory: 1000, vgpu-memory-percentage: 50}, charge: [1, 11514, 0], warns: true}
+      - {pod: {gpu: 1, gpumem: 1000, gpumem-percentage: 50}, charge: [1, 1000, 0], warns: [nvidia.com/gpumem wins]}
+      - {pod: {vgpu-number: 1, vgpu-memory: 1000, vgpu-memory-percentage: 50}, charge: [1, 11514, 0], warns: [volcano.sh/vgpu-memory-percentage wins]}
 
   a register in the old seven-field form:
     cluster:
@@ -106,15 +105,15 @@ cases:
     cluster: [{quota: {gpumem: 99999}}]
     steps:
       - {pod: *half, refused: UnknownCardSize, charge: null}
-      - {pod: {gpu: 1, gpumem: 500}, charge: [1, 500, 0], warns: true}
+      - {pod: {gpu: 1, gpumem: 500}, charge: [1, 500, 0], warns: [no known card matches]}
 
   with no limit only Volcano needs the card size:
     steps:
-      - {pod: *half, charge: null, warns: true}
+      - {pod: *half, charge: null, warns: [no known card matches]}
       - {pod: {vgpu-number: 1, vgpu-memory-percentage: 50}, refused: UnknownCardSize}
 
   a configured pool gives a size before any node exists:
     config: {pools: [{dialect: hami, model: NVIDIA A100-SXM4-80GB, memoryMiB: 81920, cards: 8}]}
     cluster: [{quota: {gpumem: 50000}}]
     steps:
-      - {pod: *half, charge: [1, 40960, 0], placed: null}
+      - {pod: *half, charge: [1, 40960, 0], placed: null, warns: ["no room now: no node with such cards is up"]}

@@ -80,13 +80,13 @@ cases:
 
   the numa key can come before the score:
     cluster: [*n]
-    steps: [{pod: *ask, annotations: {hami.io/gpu-scheduler-policy: "numa, binpack"}, placed: [n, n-2], warns: false}]
+    steps: [{pod: *ask, annotations: {hami.io/gpu-scheduler-policy: "numa, binpack"}, placed: [n, n-2]}]
 
   mutex keeps to idle cards:
     cluster: [*n]
     steps:
       - {pod: {gpu: 2, gpumem: 10}, annotations: {hami.io/gpu-scheduler-policy: "binpack,mutex"}, placed: [n, n-1, n-3]}
-      - {pod: *ask, annotations: {hami.io/gpu-scheduler-policy: mutex}, placed: null}
+      - {pod: *ask, annotations: {hami.io/gpu-scheduler-policy: mutex}, placed: null, warns: ["no room now: 4 cards are not idle"]}
 
   weights change which card is fullest:
     cluster:
@@ -101,11 +101,11 @@ cases:
     cluster: [{hami-node: n, cards: [T4, {health: false}, T4], annotations: {hami.io/device-cordon: "other, n-2"}}]
     steps:
       - {pod: *ask, placed: [n, n-0]}
-      - {pod: {gpu: 2, gpumem: 10}, placed: null, warns: true}
+      - {pod: {gpu: 2, gpumem: 10}, placed: null, warns: ["no room now: 2 cards are unhealthy or cordoned"]}
 
   a card has only so many slots:
     cluster: [{hami-node: n, cards: [{count: 2}]}]
-    steps: [{pod: *ask, placed: n}, {pod: *ask, placed: n}, {pod: *ask, placed: null, warns: true}]
+    steps: [{pod: *ask, placed: n}, {pod: *ask, placed: n}, {pod: *ask, placed: null, warns: ["no room now: 1 card has no free slot"]}]
 
   cores run out:
     cluster: [*one]
@@ -113,11 +113,11 @@ cases:
       - {pod: {<<: *ask, gpucores: 60}, placed: one}
       - {pod: {<<: *ask, gpucores: 41}, placed: null, warns: [cores]}
       - {pod: {<<: *ask, gpucores: 40}, placed: one}
-      - {pod: *ask, placed: null}
+      - {pod: *ask, placed: null, warns: ["no room now: 1 card lacks cores"]}
 
   all the cores means no neighbour:
     cluster: [*one]
-    steps: [{pod: *ask, placed: one}, {pod: {<<: *ask, gpucores: 100}, placed: null}]
+    steps: [{pod: *ask, placed: one}, {pod: {<<: *ask, gpucores: 100}, placed: null, warns: ["no room now: 1 card is not idle"]}]
 
   unless the cores are scaled:
     cluster: [{hami-node: n, cards: [{devcore: 200}]}]
@@ -141,20 +141,20 @@ cases:
       - running: {gpu: 1, gpumem: 15000}
         phase: Pending
         annotations: {hami.io/vgpu-node: one, hami.io/vgpu-devices-allocated: "one-0,NVIDIA,15000,0:;"}
-    steps: [{pod: *ask, placed: null}]
+    steps: [{pod: *ask, placed: null, warns: ["no room now: 1 card lacks memory"]}]
 
   a record with no padding belongs to the GPU container:
     cluster:
       - *one
       - {running: {gpu: 1, gpumem: 15000}, initContainers: [{name: fetch}], nodeName: one, holds: "one-0,NVIDIA,15000,0:;"}
-    steps: [{pod: *ask, placed: null}]
+    steps: [{pod: *ask, placed: null, warns: ["no room now: 1 card lacks memory"]}]
 
   a negative record frees nothing:
     cluster:
       - *one
       - {running: {gpu: 1, gpumem: 15000}, nodeName: one, holds: "one-0,NVIDIA,15000,0:;"}
       - {running: {gpu: 1, gpumem: 10}, nodeName: one, holds: "one-0,NVIDIA,-15000,0:;"}
-    steps: [{pod: *ask, placed: null}]
+    steps: [{pod: *ask, placed: null, warns: ["no room now: 1 card lacks memory"]}]
 
   a refused pod takes no room:
     cluster: [*one, {quota: {gpumem: 10000}}]

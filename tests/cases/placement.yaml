@@ -1,5 +1,4 @@
 # HAMi's choice of card and node.
-replay: true
 define:
   - &across {hami-node: n, cards: [{numa: 0}, {numa: 1}]}
   - &single {hami-node: n, cards: [T4]}
@@ -34,7 +33,7 @@ cases:
 
   with no policy cards are spread:
     cluster: [*across, *much-on-1]
-    steps: [{pod: *ask, placed: [n, n-0], warns: false}]
+    steps: [{pod: *ask, placed: [n, n-0]}]
 
   a misspelt policy spreads, with a warning:
     cluster: [*across, *much-on-1]
@@ -61,7 +60,7 @@ cases:
     cluster: [*single]
     steps:
       - {pod: {gpu: 1, gpumem: 10000}, placed: n}
-      - {pod: {gpu: 1, gpumem: 10000}, placed: null}
+      - {pod: {gpu: 1, gpumem: 10000}, placed: null, warns: ["no room now: 1 card lacks memory"]}
 
   the busier node is filled first:
     cluster:

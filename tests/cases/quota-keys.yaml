@@ -69,7 +69,7 @@ cases:
   a quota with no GPU key limits nothing:
     cluster: [*t4, {quota: {limits.cpu: 4}}]
     steps:
-      - {pod: {gpu: 2}, charge: [2, 30720, 200]}
+      - {pod: {gpu: 2, cpu: 1}, charge: [2, 30720, 200]}
 
   each resource takes its own peak:
     cluster: [*t4]

@@ -1,5 +1,4 @@
 # What a pod is charged, and which limits that is held against.
-replay: true
 define:
   - &t4 {hami-node: t4}
 
@@ -20,7 +19,7 @@ cases:
   a pod may land exactly on the limit:
     cluster: [*t4, {quota: {gpumem: 800}}]
     steps:
-      - {pod: {gpu: 2, gpumem: 400}, charge: [2, 800, 0], scheduler: hami-scheduler, warns: false}
+      - {pod: {gpu: 2, gpumem: 400}, charge: [2, 800, 0], scheduler: hami-scheduler}
 
   admitted pods use the budget up and refused ones do not:
     cluster: [*t4, {quota: {gpumem: 4000}}]
@@ -62,7 +61,7 @@ cases:
     cluster: [*t4, {quota: {gpumem: 0}}]
     steps:
       - {pod: {gpu: 1, gpumem: 1}, refused: QuotaExceeded, says: [limit 0 MiB]}
-      - {pod: {cpu: 1}, untouched: true, warns: false}
+      - {pod: {cpu: 1}, untouched: true}
 
   the tightest of several quotas decides:
     cluster: [*t4, {quota: {gpumem: 2000}, name: tight}, {quota: {gpumem: 9000}, name: wide}]

@@ -1,5 +1,4 @@
 # Reading a request: units, ranges, dialects, policy and never-fits.
-replay: true
 define:
   - &t4 {hami-node: t4}
   - &a10 {volcano-node: a10}
@@ -10,14 +9,14 @@ cases:
   decimal suffixes and exponents are plain numbers:
     cluster: [*t4]
     steps:
-      - {pod: {gpu: 1, gpumem: 3k}, charge: [1, 3000, 0], warns: false}
-      - {pod: {gpu: 1, gpumem: "2e3"}, charge: [1, 2000, 0], warns: false}
+      - {pod: {gpu: 1, gpumem: 3k}, charge: [1, 3000, 0]}
+      - {pod: {gpu: 1, gpumem: "2e3"}, charge: [1, 2000, 0]}
 
   memory in bytes is rewritten as MiB:
     cluster: [*t4, *a10]
     steps:
       - {pod: {gpu: 1, gpumem: 4Gi}, charge: [1, 4096, 0], limits: {gpumem: 4096}, warns: [4Gi, "4096"]}
-      - {pod: {vgpu-number: 1, vgpu-memory: 1536Mi}, charge: [1, 1536, 0], limits: {vgpu-memory: 1536}, warns: true}
+      - {pod: {vgpu-number: 1, vgpu-memory: 1536Mi}, charge: [1, 1536, 0], limits: {vgpu-memory: 1536}, warns: [changed to 1536]}
 
   memory in G is refused as ambiguous:
     cluster: [*t4]

@@ -19,7 +19,7 @@ cases:
 
   a bare count that names HAMi's scheduler is HAMi's:
     steps:
-      - {pod: {gpu: 1}, schedulerName: hami-scheduler, limits: {gpucores: 100}}
+      - {pod: {gpu: 1}, schedulerName: hami-scheduler, limits: {gpucores: 100}, warns: [no known card matches]}
 
   a bare count under another scheduler is a whole card:
     cluster: [*t4]
@@ -37,7 +37,7 @@ cases:
     config: {pools: [{dialect: hami, model: NVIDIA A10, memoryMiB: 23028, cards: 2, labels: {pool: burst}}]}
     cluster: [*stock]
     steps:
-      - {pod: {gpu: 1}, nodeSelector: {pool: burst}, charge: [1, 23028, 100], scheduler: hami-scheduler}
+      - {pod: {gpu: 1}, nodeSelector: {pool: burst}, charge: [1, 23028, 100], scheduler: hami-scheduler, warns: ["no room now: no node with such cards is up"]}
       - {pod: {gpu: 1}, nodeSelector: {kubernetes.io/hostname: stock}, scheduler: default-scheduler}
 
   a stale register is no evidence:
@@ -65,7 +65,7 @@ cases:
     cluster: [*t4, *a10, {quota: {gpugate.io/memory: 0, gpu: 0}}]
     steps:
       - {pod: {gpu.shared: 1}, untouched: true}
-      - {pod: {volcano.sh/gpu-memory: 1000}, untouched: true}
+      - {pod: {volcano.sh/gpu-memory: 1000}, untouched: true, warns: ["did you mean volcano.sh/vgpu-memory?"]}
       - {pod: {cpu: 1}, resourceClaims: [{name: gpu, resourceClaimName: one-gpu}], untouched: true}
 
   names are configurable:
@@ -103,7 +103,7 @@ cases:
       - {pod: *small, warns: [used 150 MiB]}
       - {pod: {gpu: 1, gpucores: 150}, warns: ["150"]}
       - {pod: *small, nodeName: t4, warns: [nodeName]}
-      - {pod: {gpu: 7, gpumem: 10}, warns: true}
+      - {pod: {gpu: 7, gpumem: 10}, warns: ["would be refused: never fits"]}
 
   a namespace label can choose warn mode:
     cluster: [*t4, {namespace: team-a, labels: {gpugate.io/mode: warn}}, {quota: {gpumem: 0}}]

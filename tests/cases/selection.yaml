@@ -47,7 +47,7 @@ cases:
   an empty term matches no node:
     cluster: [*three]
     steps:
-      - {pod: *half, requires: [[]], charge: null, warns: true}
+      - {pod: *half, requires: [[]], charge: null, warns: [no known card matches]}
 
   a preference narrows nothing:
     cluster: [*three]
@@ -66,7 +66,7 @@ cases:
       - {pod: *half, annotations: {nvidia.com/use-gputype: A10, nvidia.com/nouse-gputype: a100}, charge: [1, 11514, 0]}
       - {pod: *half, annotations: {nvidia.com/use-gputype: "H100, t4 ,"}, charge: [1, 7680, 0]}
       - {pod: *half, annotations: {nvidia.com/use-gputype: " "}, charge: [1, 40960, 0]}
-      - {pod: *half, annotations: {nvidia.com/use-gputype: ","}, charge: null, warns: true}
+      - {pod: *half, annotations: {nvidia.com/use-gputype: ","}, charge: null, warns: [no known card matches]}
 
   UUID lists are exact, and exclusion wins:
     cluster: [*three]
@@ -76,7 +76,7 @@ cases:
         annotations: {nvidia.com/use-gpuuuid: "a100-0,t4-1", nvidia.com/nouse-gpuuuid: a100-0}
         charge: [1, 7680, 0]
         placed: [t4, t4-1]
-      - {pod: *half, annotations: {nvidia.com/use-gpuuuid: T4-0}, charge: null, warns: true}
+      - {pod: *half, annotations: {nvidia.com/use-gpuuuid: T4-0}, charge: null, warns: [no known card matches]}
       - {pod: {gpu: 2, gpumem: 10}, annotations: {nvidia.com/use-gpuuuid: "t4-0,a10-0"}, refused: NeverFits}
 
   the mode annotation must contain the card's mode:
@@ -96,7 +96,7 @@ cases:
         taints: [{key: repair, effect: NoSchedule}]
     steps:
       - {pod: *half, charge: [1, 40960, 0], placed: t4}
-      - {pod: {gpu: 2, gpumem: 80000}, charge: [2, 160000, 0], placed: null}
+      - {pod: {gpu: 2, gpumem: 80000}, charge: [2, 160000, 0], placed: null, warns: ["no room now: 2 cards lack memory"]}
 
   a node that cannot hold the pod does not set its price:
     cluster: [*t4, {hami-node: a100, cards: [A100]}]
@@ -107,14 +107,14 @@ cases:
     cluster: [{hami-node: n, cards: [T4, A100, A10]}]
     steps:
       - {pod: {gpu: 2, gpumem-percentage: 50}, charge: [2, 52474, 0]}
-      - {pod: {gpu: 2, gpumem: 23028}, charge: [2, 46056, 0]}
+      - {pod: {gpu: 2, gpumem: 23028}, charge: [2, 46056, 0], warns: ["no room now: 2 cards lack memory"]}
       - {pod: {gpu: 3, gpumem: 23028}, refused: NeverFits}
 
   with no candidate the largest selected card sets the price:
     config: {neverFits: warn}
     cluster: [*three]
     steps:
-      - {pod: {gpu: 3, gpumem-percentage: 50}, charge: [3, 122880, 0], warns: true}
+      - {pod: {gpu: 3, gpumem-percentage: 50}, charge: [3, 122880, 0], warns: [never fits]}
 
   containers that run together must fit one node:
     cluster: [{hami-node: n, cards: [T4]}]
@@ -134,7 +134,7 @@ cases:
     config: {pools: [{dialect: hami, model: NVIDIA A100-SXM4-80GB, memoryMiB: 81920, cards: 8, labels: {pool: a100}}]}
     cluster: [*t4]
     steps:
-      - {pod: {gpu: 8, gpumem: 80000}, charge: [8, 640000, 0], placed: null}
+      - {pod: {gpu: 8, gpumem: 80000}, charge: [8, 640000, 0], placed: null, warns: ["no room now: 2 cards lack memory"]}
       - {pod: {gpu: 9, gpumem: 10}, refused: NeverFits, says: ["8"]}
       - {pod: {gpu: 8, gpumem: 10}, nodeSelector: {kubernetes.io/hostname: t4}, refused: NeverFits}
 
@@ -151,8 +151,8 @@ cases:
   an unknown size matters only to a memory limit:
     cluster: [{quota: {gpucores: 50}}]
     steps:
-      - {pod: {<<: *half, gpucores: 50}, warns: true}
-      - {pod: {<<: *half, gpucores: 1}, refused: QuotaExceeded}
+      - {pod: {<<: *half, gpucores: 50}, warns: [no known card matches]}
+      - {pod: {<<: *half, gpucores: 1}, refused: QuotaExceeded, warns: [no known card matches]}
 
   a whole card of unknown size is never free:
     cluster: [{node: bare, allocatable: {gpu: 4}}, {quota: {gpugate.io/memory: 1Ti}}]
@@ -183,11 +183,11 @@ cases:
     steps:
       - {pod: {mig-1g.5gb: 3}, refused: NeverFits}
       - {pod: {mig-1g.5gb: 2}, charge: [2, 10240, 30], placed: sliced}
-      - {pod: {mig-1g.5gb: 1}, charge: [1, 5120, 15], placed: null}
+      - {pod: {mig-1g.5gb: 1}, charge: [1, 5120, 15], placed: null, warns: ["no room now: 2 cards lack memory"]}
       - {pod: {mig-3g.20gb: 1}, charge: [1, 20480, 43], placed: sliced}
-      - {pod: {mig-7g.40gb: 1}, charge: [1, 40960, 100], placed: null, warns: true}
+      - {pod: {mig-7g.40gb: 1}, charge: [1, 40960, 100], placed: null, warns: [no known card matches]}
 
   an unusual slice name is not free:
     cluster: [{quota: {gpumem: 10239}}]
     steps:
-      - {pod: {mig-1g.10gb.me: 1}, refused: QuotaExceeded, says: [requested 10240 MiB]}
+      - {pod: {mig-1g.10gb.me: 1}, refused: QuotaExceeded, says: [requested 10240 MiB], warns: [no known card matches]}

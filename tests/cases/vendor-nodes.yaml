@@ -19,7 +19,7 @@ cases:
   Hygon with no memory is whole cards:
     cluster: [*hygon]
     steps:
-      - {pod: {hygon.com/dcunum: 2, hygon.com/dcucores: 30}, charge: [2, 65536, 60], limits: {hygon.com/dcumem: null}, placed: null, warns: false}
+      - {pod: {hygon.com/dcunum: 2, hygon.com/dcucores: 30}, charge: [2, 65536, 60], limits: {hygon.com/dcumem: null}, placed: null}
       - {pod: {hygon.com/dcunum: 3, hygon.com/dcumem: 100}, refused: NeverFits}
       - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 32769}, refused: NeverFits, says: ["32768"]}
       - {pod: {hygon.com/dcunum: 2, hygon.com/dcumem: 1}, annotations: {hygon.com/nouse-gpuuuid: DCU-0}, refused: NeverFits}
@@ -29,12 +29,13 @@ cases:
     steps:
       - {pod: {hygon.com/dcunum: 1}, refused: UnknownCardSize}
       - {pod: {cambricon.com/vmlu: 1, cambricon.com/mlu.smlu.vmemory: 0}, refused: UnknownCardSize}
-      - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 16Gi}, refused: QuotaExceeded, says: [16384 MiB]}
+      - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 16Gi}, refused: QuotaExceeded, says: [16384 MiB], warns: [changed to 16384, no known card matches]}
       - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 4294967296}, refused: InvalidRequest}
       - pod: {huawei.com/Ascend910B4: 1, huawei.com/Ascend910B4-memory: 0}
         annotations: {huawei.com/vnpu-mode: hami-core}
         refused: QuotaExceeded
         says: [32768 MiB]
+        warns: [no known card matches]
 
   an Enflame slice is priced from the node's table:
     cluster: [*enflame]
@@ -87,8 +88,8 @@ cases:
       - {pod: &metax {metax-tech.com/sgpu: 1, metax-tech.com/vmemory: 4}, annotations: {metax-tech.com/sgpu-app-class: batch}, refused: InvalidRequest, says: [online, offline]}
       - {pod: {<<: *metax, metax-tech.com/sgpu: 2}, annotations: {metax-tech.com/sgpu-app-class: offline}, refused: InvalidRequest}
       - {pod: *metax, annotations: {metax-tech.com/sgpu-qos-policy: fair}, refused: InvalidRequest, says: [fixed-share]}
-      - {pod: *metax, annotations: &burst {metax-tech.com/sgpu-qos-policy: burst-share}, annotated: *burst}
-      - {pod: *metax, annotations: {metax-tech.com/sgpu-app-class: online}, annotated: {metax-tech.com/sgpu-qos-policy: null}}
+      - {pod: *metax, annotations: &burst {metax-tech.com/sgpu-qos-policy: burst-share}, annotated: *burst, warns: [no known card matches]}
+      - {pod: *metax, annotations: {metax-tech.com/sgpu-app-class: online}, annotated: {metax-tech.com/sgpu-qos-policy: null}, warns: [no known card matches]}
 
   a count that also works without HAMi is left as it is:
     cluster: [{node: stock, allocatable: {amd.com/gpu: 8}}, *neuron]
@@ -115,24 +116,24 @@ cases:
   a vendor's keys are in its own units:
     cluster: [{quota: {limits.mthreads.com/sgpu-memory: 40, limits.mthreads.com/sgpu-core: 10}}]
     steps:
-      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 32, mthreads.com/sgpu-core: 8}, charge: [1, 16384, 8]}
-      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 16}, refused: QuotaExceeded, says: [limit 20480 MiB]}
-      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 3}, refused: QuotaExceeded, says: [sgpu-core]}
-      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 2}}
+      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 32, mthreads.com/sgpu-core: 8}, charge: [1, 16384, 8], warns: [no known card matches]}
+      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 16}, refused: QuotaExceeded, says: [limit 20480 MiB], warns: [no known card matches]}
+      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 3}, refused: QuotaExceeded, says: [sgpu-core], warns: [no known card matches]}
+      - {pod: {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 2}, warns: [no known card matches]}
 
   the common core key is in percent, whatever the vendor's unit:
     cluster: [{quota: {gpugate.io/cores: 100}}]
     steps:
-      - {pod: &half-card {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 8}}
-      - {pod: *half-card}
-      - {pod: *half-card, refused: QuotaExceeded}
+      - {pod: &half-card {mthreads.com/vgpu: 1, mthreads.com/sgpu-memory: 8, mthreads.com/sgpu-core: 8}, warns: [no known card matches]}
+      - {pod: *half-card, warns: [no known card matches]}
+      - {pod: *half-card, refused: QuotaExceeded, warns: [no known card matches]}
 
   the common memory key counts every vendor, and NVIDIA's key none:
     cluster: [{quota: {gpugate.io/memory: 20Gi, gpumem: 0}}]
     steps:
-      - {pod: {huawei.com/Ascend910B3: 1, huawei.com/Ascend910B3-memory: 16384}}
-      - {pod: {cambricon.com/vmlu: 1, cambricon.com/mlu.smlu.vmemory: 16}}
-      - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 1}, refused: QuotaExceeded, says: [used 20480 MiB]}
+      - {pod: {huawei.com/Ascend910B3: 1, huawei.com/Ascend910B3-memory: 16384}, warns: [no known card matches]}
+      - {pod: {cambricon.com/vmlu: 1, cambricon.com/mlu.smlu.vmemory: 16}, warns: [no known card matches]}
+      - {pod: {hygon.com/dcunum: 1, hygon.com/dcumem: 1}, refused: QuotaExceeded, says: [used 20480 MiB], warns: [no known card matches]}
 
   HAMi's policy and scheduler name hold for its vendors:
     config: {hami: {schedulerName: sharing}}

@@ -13,7 +13,7 @@ cases:
   memory and cores are for each card:
     cluster: [*v]
     steps:
-      - {pod: {vgpu-number: 1, vgpu-memory: 4096, vgpu-cores: 30}, charge: [1, 4096, 30], scheduler: volcano, warns: false}
+      - {pod: {vgpu-number: 1, vgpu-memory: 4096, vgpu-cores: 30}, charge: [1, 4096, 30], scheduler: volcano}
       - {pod: {vgpu-number: 2, vgpu-memory: 4096, vgpu-cores: 30}, charge: [2, 8192, 60]}
 
   a count alone is the whole card with no cores:
@@ -30,6 +30,7 @@ cases:
       - pod: {vgpu-number: 1, vgpu-memory: 1000, vgpu-memory-percentage: 50}
         charge: [1, 11514, 0]
         limits: {vgpu-memory: 11514, vgpu-memory-percentage: null}
+        warns: [volcano.sh/vgpu-memory-percentage wins]
 
   two containers, one with no count:
     cluster: [*v]
@@ -63,7 +64,7 @@ cases:
 
   all the cores needs an empty card:
     cluster: [*v, {running: {vgpu-number: 2, vgpu-memory: 100}, nodeName: v, holds: "v-0,NVIDIA,100,0:v-1,NVIDIA,100,0:"}]
-    steps: [{pod: {vgpu-number: 1, vgpu-memory: 100, vgpu-cores: 100}, charge: [1, 100, 100], placed: null, warns: true}]
+    steps: [{pod: {vgpu-number: 1, vgpu-memory: 100, vgpu-cores: 100}, charge: [1, 100, 100], placed: null, warns: ["no room now: 2 cards are not idle"]}]
 
   a sidecar gets no card either:
     cluster: [*v]
@@ -72,8 +73,8 @@ cases:
   the smallest card is the smallest eligible one:
     cluster: [*two-models]
     steps:
-      - {pod: &tenth {vgpu-number: 1, vgpu-memory-percentage: 10}, limits: {vgpu-memory: 2302}, warns: true}
-      - {pod: *tenth, annotations: {nvidia.com/use-gputype: a100}, limits: {vgpu-memory: 8192}, warns: false}
+      - {pod: &tenth {vgpu-number: 1, vgpu-memory-percentage: 10}, limits: {vgpu-memory: 2302}, warns: [taken of the smallest]}
+      - {pod: *tenth, annotations: {nvidia.com/use-gputype: a100}, limits: {vgpu-memory: 8192}}
 
   an allow list switches the deny list off:
     cluster: [*two-models]
@@ -87,7 +88,7 @@ cases:
       - {pod: *ask, annotations: {volcano.sh/vgpu-use-gpuuuid: v-0}, placed: [v, v-0]}
       - {pod: *ask, annotations: {volcano.sh/vgpu-nouse-gpuuuid: v-1}, placed: [v, v-0]}
       - {pod: *ask, annotations: {volcano.sh/vgpu-mode: hami-core}, placed: v}
-      - {pod: *ask, annotations: {volcano.sh/vgpu-mode: "hami-core,mig"}, placed: null, warns: true}
+      - {pod: *ask, annotations: {volcano.sh/vgpu-mode: "hami-core,mig"}, placed: null, warns: [no known card matches]}
 
   a register from before the mode field:
     cluster:

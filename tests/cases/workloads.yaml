@@ -30,11 +30,11 @@ cases:
     steps:
       - {workload: StatefulSet, of: *half, replicas: 5, charge: [1, 2000, 0], warns: [2 of 5]}
       - {workload: Job, of: *half, replicas: 3, warns: [2 of 3]}
-      - {workload: StatefulSet, of: *half, replicas: 2, warns: false}
+      - {workload: StatefulSet, of: *half, replicas: 2}
 
   the scarcest resource counts the replicas:
     cluster: [*t4, {quota: {gpumem: 8000, gpucores: 100}}]
-    steps: [{workload: ReplicaSet, of: {pod: {gpu: 1, gpumem: 1000, gpucores: 30}}, replicas: 9, warns: [3 of 9]}]
+    steps: [{workload: ReplicaSet, of: {pod: {gpu: 1, gpumem: 1000, gpucores: 30}}, replicas: 9, warns: [3 of 9, only 8 of 9 pods fit]}]
 
   a quota that is full today may have room tomorrow:
     cluster: [*budget, {running: {gpu: 1, gpumem: 4000}, nodeName: t4}]
@@ -43,7 +43,7 @@ cases:
   a template holds no quota and no card:
     cluster: [{hami-node: t4, cards: [T4]}, {quota: {gpumem: 15360}}]
     steps:
-      - {workload: Deployment, of: {pod: {gpu: 1, gpumem: 15360}}}
+      - {workload: Deployment, of: {pod: {gpu: 1, gpumem: 15360}}, warns: [no room to surge]}
       - {pod: {gpu: 1, gpumem: 15360}, placed: t4}
 
   a template is priced as its pods will be patched:
@@ -58,9 +58,9 @@ cases:
     cluster: [*budget]
     steps:
       - {workload: Deployment, of: *half, replicas: 2, warns: [surge]}
-      - {workload: Deployment, of: *half, replicas: 2, strategy: {type: Recreate}, warns: false}
-      - {workload: Deployment, of: *half, replicas: 2, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}, warns: false}
-      - {workload: Deployment, of: *half, replicas: 1, warns: false}
+      - {workload: Deployment, of: *half, replicas: 2, strategy: {type: Recreate}}
+      - {workload: Deployment, of: *half, replicas: 2, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}}
+      - {workload: Deployment, of: *half, replicas: 1}
 
   what makes no pods yet is only warned:
     cluster: [*budget]
@@ -75,12 +75,11 @@ cases:
       - workload: ReplicaSet
         of: *huge
         metadata: {ownerReferences: [&owner {apiVersion: apps/v1, kind: Deployment, name: web, uid: "1", controller: true}]}
-        warns: false
       - {workload: ReplicaSet, of: *huge, metadata: {ownerReferences: [{<<: *owner, controller: false}]}, refused: QuotaExceeded}
 
   a workload with no GPU passes in silence:
     cluster: [*t4, {quota: {gpumem: 0}}]
-    steps: [{workload: Deployment, of: {pod: {cpu: 1}}, replicas: 50, warns: false}]
+    steps: [{workload: Deployment, of: {pod: {cpu: 1}}, replicas: 50}]
 
   scopes apply to templates:
     cluster: [*t4, {quota: {gpumem: 0}, scopes: [Terminating]}]
@@ -99,11 +98,11 @@ cases:
       - {gang: [{of: *worker, replicas: 3}], minAvailable: 3, refused: QuotaExceeded, says: [4500 MiB]}
       - {gang: [{of: *worker, replicas: 1}, {of: *worker, replicas: 2}], refused: QuotaExceeded}
       - {gang: [{of: *worker, replicas: 3}], minAvailable: 2, warns: [2 of 3]}
-      - {gang: [{of: {pod: {cpu: 1}}, replicas: 1}, {of: *worker, replicas: 2}], minAvailable: 3, warns: false}
+      - {gang: [{of: {pod: {cpu: 1}}, replicas: 1}, {of: *worker, replicas: 2}], minAvailable: 3}
 
   a gang that exceeds what is left is warned:
     cluster: [*volcano, {running: {vgpu-number: 1, vgpu-memory: 2000}, nodeName: a10}]
-    steps: [{gang: [{of: *worker, replicas: 2}], minAvailable: 2, warns: true}]
+    steps: [{gang: [{of: *worker, replicas: 2}], minAvailable: 2, warns: [must start together]}]
 
   every task of a gang is read:
     cluster: [*volcano]

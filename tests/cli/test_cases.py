@@ -4,7 +4,7 @@ import copy
 
 import pytest
 import yaml
-from support.cases import TABLES, load_cases, quantity
+from support.cases import TABLES, load_cases, quantity, read_case
 from support.objects import amounts, containers_of, resource_name
 
 CHARGE = "gpugate.io/charge"
@@ -31,11 +31,8 @@ def assert_verdict(step, result):
 
 def assert_warnings(expected, warnings):
     assert not any("\n" in warning for warning in warnings), "the API server drops a warning with a newline"
-    if isinstance(expected, bool):
-        assert bool(warnings) == expected, warnings
-    else:
-        for text in expected:
-            assert text in " | ".join(warnings)
+    assert [text for text in expected if not any(text in warning for warning in warnings)] == [], warnings
+    assert [warning for warning in warnings if not any(text in warning for text in expected)] == []
 
 
 def assert_placement(expected, placement):
@@ -46,9 +43,9 @@ def assert_placement(expected, placement):
 
 
 def assert_limits(expected, pod):
-    for wanted, container in zip(
-        expected if isinstance(expected, list) else [expected], containers_of(pod), strict=False
-    ):
+    containers = containers_of(pod)
+    pairs = zip(expected, containers, strict=True) if isinstance(expected, list) else [(expected, containers[0])]
+    for wanted, container in pairs:
         limits = container["resources"].get("limits", {})
         for short, value in wanted.items():
             if value is None:
@@ -60,7 +57,7 @@ def assert_limits(expected, pod):
 def assert_patched_pod(step, result):
     expected, pod = step.expected, result["object"]
     annotations = pod["metadata"].get("annotations", {})
-    assert_limits(expected.get("limits", []), pod)
+    assert_limits(expected.get("limits", {}), pod)
     assert pod["spec"].keys() >= step.subject["spec"].keys()
     for container in containers_of(pod):
         limits, requests = (
@@ -110,3 +107,21 @@ def test_no_case_is_hidden_by_another_of_its_name(path):
     (cases,) = (value for key, value in yaml.compose(path.read_text()).value if key.value == "cases")
     names = [key.value for key, _ in cases.value]
     assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"pod": {"gpu": 1}, "chrage": [1, 1, 1]},
+        {"workload": "Job", "of": {"pod": {"gpu": 1}}, "refuse": "NeverFits"},
+        {"workload": "Job", "of": {"pod": {"gpu": 1}, "refused": "NeverFits"}},
+        {"pod": {}, "containers": [{"name": "c", "limit": {"gpu": 1}}]},
+        {"pod": {"gpu": 1}, "warns": True},
+        {"pod": {"gpu": 1}, "refused": "NeverFits", "says": "never"},
+        {"pod": {"gpu": 1}, "refused": "NeverFits", "scheduler": "volcano"},
+    ],
+    ids=str,
+)
+def test_a_step_that_would_assert_nothing_is_an_error(step):
+    with pytest.raises(ValueError, match=r"unknown keys|must be a list"):
+        read_case("table", "case", {"steps": [step]})

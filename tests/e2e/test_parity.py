@@ -1,7 +1,10 @@
-"""`check` and the live webhook agree on every table case whose steps are all pods."""
+"""`check` and the live webhook agree on every table case."""
 
 import copy
 import json
+import re
+import time
+from datetime import UTC, datetime
 
 import pytest
 from support import chart, crds, objects
@@ -13,20 +16,8 @@ EXISTING = "tests.gpugate.io/existing"
 ORDER = ("Namespace", "Node", "Queue", "Pod", "ResourceQuota")
 
 
-def can_be_replayed(case):
-    """Leaves out what only the API server decides: deletion times, duplicate names and native quota."""
-    subjects = [step.subject for step in case.steps]
-    quota_keys = [key for each in case.cluster if each["kind"] == "ResourceQuota" for key in each["spec"]["hard"]]
-    return (
-        all(each["kind"] == "Pod" for each in subjects)
-        and len({path_of(each) for each in subjects}) == len(subjects)
-        and not any("deletionTimestamp" in each["metadata"] for each in case.cluster)
-        and all("/" in key and not key.startswith("requests.") for key in quota_keys)
-    )
-
-
 # Sorted so that cases with one configuration share one `helm install`.
-CASES = sorted(filter(can_be_replayed, load_cases()), key=lambda case: json.dumps(case.config, sort_keys=True))
+CASES = sorted(load_cases(), key=lambda case: json.dumps(case.config, sort_keys=True))
 PODS = [each for case in CASES for each in (*case.cluster, *(s.subject for s in case.steps)) if each["kind"] == "Pod"]
 
 
@@ -43,12 +34,12 @@ def classes_named_by_pods():
 
 @pytest.fixture(scope="module")
 def stage(api, shared_release):
-    """What the cases take for granted: their namespaces, the classes that their pods name, and the Queue types."""
+    """What the cases take for granted: their namespaces, the classes that pods name, and the schedulers' types."""
     for name in {pod["metadata"]["namespace"] for pod in PODS}:
         if not api.find(f"/api/v1/namespaces/{name}"):
             api.create_namespace(name)
     classes = [api.create(each) for each in classes_named_by_pods()]
-    with crds.installed(api, crds.VOLCANO_QUEUE, crds.KAI_QUEUE):
+    with crds.installed(api, crds.VOLCANO_QUEUE, crds.KAI_QUEUE, crds.VOLCANO_JOB):
         yield
     for each in classes:
         api.delete(path_of(each))
@@ -89,10 +80,23 @@ def store(api, manifest):
         pod = copy.deepcopy(manifest)
         pod["metadata"].pop("uid", None)
         pod["metadata"].setdefault("labels", {})[EXISTING] = "true"
+        deleted = pod["metadata"].pop("deletionTimestamp", None)
+        pod["metadata"].pop("deletionGracePeriodSeconds", None)
         eventually(lambda: "failed calling webhook" not in api.try_create(pod).message, "the selector to take effect")
         api.patch(f"{path_of(pod)}/status", {"status": pod["status"]})
+        if deleted:
+            terminate(api, pod, grace_is_over=datetime.fromisoformat(deleted) < datetime.now(UTC))
     else:
         api.create(manifest)
+    if manifest["kind"] == "ResourceQuota":
+        eventually(lambda: api.get(path_of(manifest))["status"].get("hard"), "the quota controller", interval=0.01)
+
+
+def terminate(api, pod, grace_is_over):
+    """With no kubelet, the pod stays. Only the API server can set its deletion time."""
+    api.request("DELETE", path_of(pod), {"gracePeriodSeconds": 1 if grace_is_over else 3600}).checked()
+    if grace_is_over:
+        time.sleep(3)
 
 
 def patched_fields(pod):
@@ -120,17 +124,28 @@ def logged_reason(replica, pod):
     return lines[-1]["reason"]
 
 
+def comparable(warnings):
+    """Only a dry run of a pod gets the forecast. The API server respells quantities, so figures are left out."""
+    ours = (text for text in warnings if not text.startswith(("no room now", "spec.", "metadata.", "unknown field")))
+    return {re.sub(r"[\d.]+[KMGT]?i?", "N", text) for text in ours}
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id, indirect=True)
 def test_check_and_the_webhook_agree(api, release, case, tmp_path):
     for step, checked in zip(case.steps, case.check(tmp_path).results, strict=True):
-        reply = api.try_create(step.subject)
+        is_pod = step.subject["kind"] == "Pod"
+        # A workload that was stored would make pods, which `check` does not.
+        reply = api.try_create(step.subject, dry_run=not is_pod)
 
-        assert reply.ok == checked["allowed"], (reply, checked["message"])
-        if reply.ok:
-            assert patched_fields(reply.body) == patched_fields(checked["object"])
-        elif "denied the request" in reply.message:
+        if "denied the request" in reply.message:
             # Messages may differ, since the API server respells quantities and sorts keys.
             assert logged_reason(release.replicas[0], step.subject) == checked["reason"], reply
-        else:
+        elif not checked["allowed"]:
             # Native validation came first.
             assert (reply.status in (400, 422), checked["reason"]) == (True, "InvalidRequest"), reply
+        else:
+            # A name that is taken is found out only after admission.
+            assert reply.ok or reply.body["reason"] == "AlreadyExists", reply
+            assert comparable(reply.warnings) == comparable(checked["warnings"])
+            if reply.ok and is_pod:
+                assert patched_fields(reply.body) == patched_fields(checked["object"])

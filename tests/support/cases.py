@@ -28,6 +28,28 @@ EXPECTATIONS = {
     "untouched",
     "placed",
 }
+# The builders pass any other key on as a field of the spec, where a misspelt expectation would assert nothing.
+_POD_KEYS = {
+    *("name", "namespace", "labels", "annotations", "metadata", "requires", "containers", "initContainers"),
+    *("activeDeadlineSeconds", "affinity", "nodeName", "nodeSelector", "priorityClassName", "resourceClaims"),
+    *("runtimeClassName", "schedulerName", "schedulingGates", "tolerations", "notInventedYet"),
+}
+_NODE_KEYS = {"allocatable", "labels", "annotations", "taints", "unschedulable"}
+_KEYS = {
+    "pod": _POD_KEYS,
+    "running": _POD_KEYS | {"phase", "holds"},
+    "share": _POD_KEYS | {"phase", "with"},
+    "workload": {"of", "replicas", "metadata", "activeDeadlineSeconds", "strategy", "suspend"},
+    "gang": {"minAvailable", "queue"},
+    "quota": {"name", "namespace", "scopes", "scopeSelector"},
+    "node": _NODE_KEYS,
+    "hami-node": _NODE_KEYS | {"cards"},
+    "volcano-node": {"cards", "labels", "factor"},
+    "labelled-node": {"count", "memory", "labels", "allocatable"},
+    "namespace": {"labels", "annotations"},
+    "volcano-queue": {"capability", "parent"},
+    "kai-queue": {"limit", "parent"},
+}
 _SUFFIXES = {
     "m": Decimal("0.001"),
     "k": 10**3,
@@ -57,7 +79,6 @@ class Case:
     cluster: list[Object]  # Pods in here have a `status`.
     config: Object
     steps: list[Step]
-    replay: bool  # Its steps are all pods, and its cluster can be made through a real API server.
 
     @property
     def id(self) -> str:
@@ -87,8 +108,15 @@ def quantity(text: str) -> Decimal:
     return Decimal(match[1]) * Decimal(_SUFFIXES.get(match[2], 1))
 
 
+def _allow_only(entry: Object, known: Iterable[str]) -> None:
+    if unknown := entry.keys() - set(known):
+        raise ValueError(f"unknown keys {sorted(unknown)} in {entry}")
+
+
 def _pod(limits: Object, name: str, **options: Any) -> Object:
     for key in ("containers", "initContainers"):
+        for each in options.get(key, []):
+            _allow_only(each, ("name", "limits", "requests", "env", "restartPolicy", "securityContext"))
         if key in options:
             options[key] = [objects.container(**each) for each in options[key]]
     if "requires" in options:
@@ -132,6 +160,7 @@ def _gang(tasks: list[Object], name: str, **spec: Any) -> Object:
     pods = [(build(task["of"], f"task-{index}"), task["replicas"]) for index, task in enumerate(tasks)]
     job = objects.volcano_job(name, pods, **spec)
     for task, built in zip(tasks, job["spec"]["tasks"], strict=True):
+        _allow_only(task, ("of", "replicas", "minAvailable"))
         built.update({key: value for key, value in task.items() if key != "of"})
     return job
 
@@ -159,13 +188,14 @@ _UNNAMED: dict[str, Callable[..., Object]] = {
 def build(entry: Object, name: str) -> Object:
     """The first key of an entry names its builder."""
     (builder, argument), *rest = entry.items()
+    _allow_only(entry, {builder, *_KEYS[builder]})
     if builder in _NAMED:
         return _NAMED[builder](argument, **dict(rest))
     return _UNNAMED[builder](argument, **{"name": "budget" if builder == "quota" else name, **dict(rest)})
 
 
-def _case(table: str, name: str, body: Object, replay: bool) -> Case:
-    assert body.keys() <= {"cluster", "config", "steps", "replay"}, f"{table}: {name}: unknown key"
+def read_case(table: str, name: str, body: Object) -> Case:
+    _allow_only(body, ("cluster", "config", "steps"))
     cluster = [build(entry, f"old-{index}") for index, entry in enumerate(_flat(body.get("cluster", [])))]
     steps = [
         Step(
@@ -174,10 +204,19 @@ def _case(table: str, name: str, body: Object, replay: bool) -> Case:
         )
         for index, entry in enumerate(body["steps"])
     ]
-    pods_only = all(step.subject["kind"] == "Pod" for step in steps) and all(
-        item["kind"] != "Queue" for item in cluster
-    )
-    return Case(table, name, cluster, body.get("config", {}), steps, pods_only and body.get("replay", replay))
+    for step in steps:
+        _check_expectations(step)
+    return Case(table, name, cluster, body.get("config", {}), steps)
+
+
+def _check_expectations(step: Step) -> None:
+    """Refuses one that no assertion would look at."""
+    for key in ("says", "warns"):
+        texts = step.expected.get(key, [])
+        if not isinstance(texts, list) or not all(texts):
+            raise ValueError(f"{key} must be a list of texts: {step.expected}")
+    if not step.allowed or step.subject["kind"] != "Pod":
+        _allow_only(step.expected, EXPECTATIONS - {"limits", "scheduler", "annotated", "env", "fields", "untouched"})
 
 
 def _flat(entries: list[Any]) -> list[Object]:
@@ -188,10 +227,6 @@ def load_cases() -> list[Case]:
     cases = []
     for path in sorted(TABLES.glob("*.yaml")):
         table = yaml.safe_load(path.read_text())
-        cases += [_case(path.stem, name, body, table.get("replay", False)) for name, body in table["cases"].items()]
+        _allow_only(table, ("define", "cases"))
+        cases += [read_case(path.stem, name, body) for name, body in table["cases"].items()]
     return cases
-
-
-def replayable_cases() -> list[Case]:
-    """The cases on which `check` and a live webhook are compared."""
-    return [case for case in load_cases() if case.replay]
