@@ -53,7 +53,7 @@ class CertificateFiles {
   /// Loads them, and throws std::runtime_error if they are no good.
   CertificateFiles(Paths paths, ServingContext& context);
 
-  /// Loads what has changed. Trouble is logged and counted, once for each cause.
+  /// Loads what has changed. An error is logged and counted, once for each cause.
   void poll(const Log& log);
 
  private:

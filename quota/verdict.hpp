@@ -18,7 +18,7 @@ struct ReservationRequest {
   [[nodiscard]] Amount adds(const Quota& quota, const Limit& limit) const;
 };
 
-/// How a claim stands against one limit that it adds to.
+/// How a request stands against one limit that it adds to.
 struct LimitCheck {
   std::string quota;
   Limit limit;
@@ -49,7 +49,7 @@ using UnseenReservations = std::map<std::string, std::vector<Consumer>, std::les
 
 bool is_limited(const ReservationRequest& request, std::span<const Quota> quotas);
 
-/// Holds a claim against every quota. Only one pod can have a name at a time, so a name counts once, at its largest.
+/// Holds a request against every quota. Only one pod can have a name at a time, so a name counts once, at its largest.
 Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const UsageIndex& pods,
               const UnseenReservations& pending = {});
 

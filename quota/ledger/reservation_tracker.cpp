@@ -120,7 +120,7 @@ Ledger ReservationTracker::tidied(const Ledger& ledger, Time now) const {
 ReservationTracker::Outcome ReservationTracker::decide(const Ledger& ledger, const UsageIndex& pods,
                                                        std::span<const Quota> quotas,
                                                        std::span<const ReservationRequest> requests, Time now) const {
-  // Counted before tidying: a pod that was found by name may be dropped below, and yet not be in the book.
+  // Counted before tidying: a pod that was found by name may be dropped below, and yet not be among the watched pods.
   UnseenReservations pending;
   for (const auto& reservation : ledger.reservations) {
     if (fulfils(pods.find(reservation.name), reservation) || is_void(of(reservation, now))) continue;

@@ -14,18 +14,18 @@ class ReservationTracker {
   /// Call before anything else, whenever the ledger or the pods have changed.
   void observe(const Ledger& ledger, const UsageIndex& pods, const EndedPods& ended_pods, Time now);
 
-  /// The reservations whose pods should be asked for by name: expired ones, and late ones of these claims' owners.
+  /// The reservations whose pods should be asked for by name: expired ones, and late ones of these requests' owners.
   [[nodiscard]] std::vector<Consumer> due_for_lookup(const Ledger& ledger, std::span<const ReservationRequest> requests,
                                                      Time now) const;
   /// `found` is the live pod that had that name at some moment after `asked`, or null.
   void looked_up(const Consumer& reservation, const LivePod* found, Time asked);
 
   struct Outcome {
-    Ledger ledger;  // to be stored before any claim that it reserves is answered
+    Ledger ledger;  // to be stored before any request that it reserves is answered
     std::vector<Verdict> verdicts;
   };
-  /// Decides the claims in order, and drops the reservations that have served. The book must cover the ledger's mark,
-  /// unless there are no claims.
+  /// Decides the requests in order, and drops the reservations that have served. The pods must cover the ledger's mark,
+  /// unless there are no requests.
   [[nodiscard]] Outcome decide(const Ledger& ledger, const UsageIndex& pods, std::span<const Quota> quotas,
                                std::span<const ReservationRequest> requests, Time now) const;
 

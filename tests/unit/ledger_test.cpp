@@ -33,7 +33,7 @@ struct Replica {
 
 }  // namespace
 
-TEST_CASE_METHOD(Replica, "claims in one round see each other") {
+TEST_CASE_METHOD(Replica, "requests in one round see each other") {
   const auto verdicts =
       round({{consumer("1", "a", 600), {}}, {consumer("2", "b", 600), {}}, {consumer("3", "c", 400), {}}});
   CHECK(verdicts[0].kind == admitted);
