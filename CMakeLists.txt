@@ -55,9 +55,9 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-include(cmake/EmbedProfiles.cmake)
+include(cmake/EmbedData.cmake)
 include(cmake/Layers.cmake)
-embed_profiles("${PROJECT_SOURCE_DIR}/devices/profiles" "${PROJECT_BINARY_DIR}/built_in_profiles.cpp")
+embed_data("${PROJECT_SOURCE_DIR}/devices" "${PROJECT_BINARY_DIR}/built_in_data.cpp")
 
 # The core, which has no I/O.
 gpugate_layer(base IN base base/json base/yaml USES Boost::headers fmt::fmt Threads::Threads
@@ -68,7 +68,7 @@ set_source_files_properties(base/json/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
                             "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O3;-finline-limit=2000;--param=inline-unit-growth=300>")
 gpugate_layer(api IN api USES base)
 gpugate_layer(workloads IN workloads USES api)
-gpugate_layer(profile IN devices/profile USES base GENERATED "${PROJECT_BINARY_DIR}/built_in_profiles.cpp")
+gpugate_layer(profile IN devices/profile USES base GENERATED "${PROJECT_BINARY_DIR}/built_in_data.cpp")
 gpugate_layer(inventory IN devices/inventory USES api profile)
 gpugate_layer(request IN devices/request USES inventory)
 gpugate_layer(pricing IN devices/pricing USES request)

@@ -5,6 +5,7 @@
 namespace gpugate::api {
 
 std::string Kind::resource() const {
+  if (!only_name.empty()) return fmt::format("{}/{}", plural, only_name);
   const auto group = group_of(api_version);
   return group.empty() ? std::string(plural) : fmt::format("{}.{}", plural, group);
 }

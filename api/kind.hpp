@@ -12,10 +12,13 @@ struct Kind {
   std::string_view name;
   std::string_view plural;
   bool namespaced = false;
-  bool optional = false;  // its CRD may not be installed
+  bool optional = false;  // its CRD may not be installed, or an older chart may give no right to list it
   FieldFilter filter;
+  /// Set where one object of the kind is all that gpugate reads.
+  std::string_view only_namespace{};
+  std::string_view only_name{};
 
-  /// As kubectl writes it: "pods", or "queues.scheduling.volcano.sh".
+  /// As kubectl writes it: "pods", "configmaps/name", or "queues.scheduling.volcano.sh".
   [[nodiscard]] std::string resource() const;
   /// In any version.
   [[nodiscard]] bool is(std::string_view group, std::string_view kind) const;

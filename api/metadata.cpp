@@ -1,5 +1,7 @@
 #include "api/metadata.hpp"
 
+#include <ctime>
+
 #include "base/text.hpp"
 
 namespace gpugate::api {
@@ -11,6 +13,15 @@ FieldFilter metadata_filter(std::vector<FieldFilter> others) {
 
 std::uint64_t read_version(const Field& object) {
   return static_cast<std::uint64_t>(parse_digits(object["metadata"]["resourceVersion"].scalar()).value_or(0));
+}
+
+std::int64_t read_unix_time(const Field& field) {
+  const auto text = field.string();
+  std::tm parts{};
+  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr || !text.ends_with('Z')) {
+    field.fail("expected a time such as 2030-01-31T12:00:00Z");
+  }
+  return timegm(&parts);
 }
 
 std::string read_owner(const Field& object) {

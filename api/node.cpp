@@ -9,22 +9,18 @@ const Kind& node_kind() {
                          .name = "Node",
                          .plural = "nodes",
                          .filter = {"",
-                                    {metadata_filter({{"labels"}, {"annotations"}}),
+                                    {metadata_filter({{"labels"}, {"annotations"}, {"creationTimestamp"}}),
                                      {"spec", {{"taints"}, {"unschedulable"}}},
-                                     {"status", {{"allocatable"}}}}}};
+                                     {"status", {{"allocatable"}, {"capacity"}}}}}};
   return kind;
 }
 
 Node read_node(const Field& object) {
   const auto metadata = object["metadata"];
-  Node node{metadata["name"].scalar(),
-            metadata["labels"].string_map(),
-            metadata["annotations"].string_map(),
-            object["status"]["allocatable"].string_map(),
-            {}};
-  for (const auto& item : object["spec"]["taints"].items()) {
-    if (auto taint = read_taint(item); taint.effect != "PreferNoSchedule") node.taints.push_back(std::move(taint));
-  }
+  Node node{metadata["name"].scalar(), metadata["labels"].string_map(), metadata["annotations"].string_map(),
+            object["status"]["allocatable"].string_map(), object["status"]["capacity"].string_map()};
+  if (const auto time = metadata["creationTimestamp"]; time.present()) node.created = read_unix_time(time);
+  for (const auto& item : object["spec"]["taints"].items()) node.taints.push_back(read_taint(item));
   if (object["spec"]["unschedulable"].flag())
     node.taints.push_back({"node.kubernetes.io/unschedulable", "", "NoSchedule"});
   return node;

@@ -10,7 +10,9 @@ struct Node {
   StringMap labels;
   StringMap annotations;
   StringMap allocatable;
-  std::vector<Taint> taints;  // those that keep pods away, a cordon included
+  StringMap capacity{};
+  std::vector<Taint> taints{};  // a cordon included
+  std::int64_t created = 0;     // Unix seconds
 };
 
 const Kind& node_kind();

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ctime>
-
 #include "api/metadata.hpp"
 #include "api/quantity.hpp"
 
@@ -37,7 +35,7 @@ void read_containers(const Field& list, Role role, std::span<const std::string> 
   }
 }
 
-bool has_cpu_or_memory(const StringMap& amounts) {
+bool lists_cpu_or_memory(const StringMap& amounts) {
   const auto is_set = [&](std::string_view key) {
     const auto quantity = parse_quantity(amounts.value(key));
     return quantity && !quantity->value.zero();
@@ -46,11 +44,9 @@ bool has_cpu_or_memory(const StringMap& amounts) {
 }
 
 bool is_best_effort(const Pod& pod, const Field& pod_resources) {
-  const auto containers = [](const Container& c) {
-    return has_cpu_or_memory(c.limits) || has_cpu_or_memory(c.requests);
-  };
-  return std::ranges::none_of(pod.containers, containers) && !has_cpu_or_memory(pod_resources["limits"].string_map()) &&
-         !has_cpu_or_memory(pod_resources["requests"].string_map());
+  return std::ranges::none_of(pod.containers, has_cpu_or_memory) &&
+         !lists_cpu_or_memory(pod_resources["limits"].string_map()) &&
+         !lists_cpu_or_memory(pod_resources["requests"].string_map());
 }
 
 bool crosses_namespaces(const Field& rules) {
@@ -79,16 +75,6 @@ void read_scheduling(const Field& spec, Pod& pod) {
   }
 }
 
-/// Kubernetes writes every time in UTC, as 2006-01-02T15:04:05Z.
-std::int64_t read_unix_time(const Field& field) {
-  const auto text = field.string();
-  std::tm parts{};
-  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr || !text.ends_with('Z')) {
-    field.fail("expected a time such as 2030-01-31T12:00:00Z");
-  }
-  return timegm(&parts);
-}
-
 FieldFilter pod_filter() {
   const std::vector<FieldFilter> container{{"name"},
                                            {"resources"},
@@ -112,12 +98,23 @@ FieldFilter pod_filter() {
              {"affinity"},
              {"tolerations"},
              {"runtimeClassName"},
+             {"serviceAccountName"},
              {"priorityClassName"},
              {"activeDeadlineSeconds"}}},
            {"status", {{"phase"}}}}};
 }
 
 }  // namespace
+
+bool has_cpu_or_memory(const Container& container) {
+  return lists_cpu_or_memory(container.limits) || lists_cpu_or_memory(container.requests);
+}
+
+bool Pod::tolerates(std::span<const Taint> taints) const {
+  return !nodes.node_name.empty() || std::ranges::all_of(taints, [&](const Taint& taint) {
+    return std::ranges::any_of(tolerations, [&](const Toleration& toleration) { return toleration.covers(taint); });
+  });
+}
 
 const Kind& pod_kind() {
   static const Kind kind{
@@ -133,6 +130,7 @@ Pod read_pod(const Field& object, std::span<const std::string> env_names) {
   pod.name = metadata["name"].scalar();
   pod.uid = metadata["uid"].scalar();
   pod.owner = read_owner(object);
+  pod.has_owner = !metadata["ownerReferences"].items().empty();
   pod.version = read_version(object);
   pod.labels = metadata["labels"].string_map();
   pod.annotations = metadata["annotations"].string_map();
@@ -150,6 +148,7 @@ Pod read_pod(const Field& object, std::span<const std::string> env_names) {
   }
   read_scheduling(spec, pod);
   pod.runtime_class = spec["runtimeClassName"].scalar();
+  if (const auto name = spec["serviceAccountName"].text(); !name.empty()) pod.service_account = name;
   pod.priority_class = spec["priorityClassName"].scalar();
   pod.has_deadline = spec["activeDeadlineSeconds"].present();
   pod.best_effort = is_best_effort(pod, spec["resources"]);

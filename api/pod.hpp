@@ -26,12 +26,16 @@ struct Container {
   bool privileged = false;
 };
 
+/// A pod with no such container is BestEffort.
+bool has_cpu_or_memory(const Container& container);
+
 /// The parts of a pod or pod template that bear on GPUs and quotas.
 struct Pod {
   std::string name_space;
   std::string name;
   std::string uid;
-  std::string owner;  // the UID of its controller
+  std::string owner;       // the UID of its controller
+  bool has_owner = false;  // of any sort
   std::uint64_t version = 0;
   StringMap labels;
   StringMap annotations;
@@ -40,6 +44,7 @@ struct Pod {
   std::vector<Container> containers;  // in starting order: init containers first
   std::string scheduler;
   std::string runtime_class;
+  std::string service_account = "default";
   NodeConstraints nodes;
   std::vector<Toleration> tolerations;
 
@@ -50,6 +55,12 @@ struct Pod {
 
   bool finished = false;
   std::optional<std::int64_t> grace_ends;  // Unix seconds; set once it is being deleted
+
+  [[nodiscard]] bool names_scheduler(std::string_view wanted) const {
+    return wanted == (scheduler.empty() ? "default-scheduler" : std::string_view(scheduler));
+  }
+  /// A pod that names its node passes no scheduler, and so need tolerate nothing.
+  [[nodiscard]] bool tolerates(std::span<const Taint> taints) const;
 };
 
 const Kind& pod_kind();

@@ -9,6 +9,7 @@
 namespace gpugate::api {
 
 inline constexpr std::int64_t bytes_per_mib = std::int64_t{1} << 20U;
+inline constexpr std::int64_t mib_per_gib = 1024;
 
 /// A Kubernetes quantity. As in Kubernetes, it is first rounded up to thousandths.
 struct Quantity {

@@ -12,8 +12,10 @@ namespace gpugate::api {
 struct Queue {
   std::string name;
   std::string parent;
-  StringMap capability;                  // Volcano's ceilings, by resource
-  std::optional<Amount> gpu_hundredths;  // KAI's; empty if unlimited
+  StringMap capability;  // Volcano's ceilings, by resource
+  // KAI's, in hundredths of a GPU; empty if unlimited.
+  std::optional<Amount> gpu_limit{};
+  std::optional<Amount> gpu_quota{};  // the most that work which cannot be preempted may hold
 };
 
 const Kind& volcano_queue_kind();

@@ -36,6 +36,12 @@ class StringMap {
 
   void reserve(std::size_t size) { entries_.reserve(size); }
   void add(std::string_view key, std::string_view value) { entries_.emplace_back(key, value); }
+  void add_if_absent(std::string_view key, std::string_view value) {
+    if (!contains(key)) add(key, value);
+  }
+  void erase(std::string_view key) {
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.first == key; });
+  }
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] auto begin() const { return entries_.begin(); }

@@ -1,12 +1,17 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/nowide/utf/utf.hpp>
 #include <charconv>
 #include <numeric>
+#include <set>
 
 namespace gpugate {
 namespace {
@@ -72,6 +77,28 @@ std::vector<std::string> comma_items(std::string_view text) {
 
 bool contains_ignoring_case(std::string_view text, std::string_view part) {
   return part.empty() || !std::ranges::search(text, part, same_letter).empty();
+}
+
+bool has_words(std::string_view text, std::string_view wanted) {
+  const auto words_of = [](std::string_view phrase) {
+    std::set<std::string> words;
+    boost::split(words, boost::to_lower_copy(std::string(phrase)), !boost::is_alnum());
+    words.erase("");
+    return words;
+  };
+  return std::ranges::includes(words_of(text), words_of(wanted));
+}
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+}
+
+std::optional<std::string_view> match_wildcard(std::string_view pattern, std::string_view text) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) return text == pattern ? std::optional(std::string_view()) : std::nullopt;
+  const bool matches = text.size() + 1 >= pattern.size() && text.starts_with(pattern.substr(0, star)) &&
+                       text.ends_with(pattern.substr(star + 1));
+  return matches ? std::optional(text.substr(star, text.size() + 1 - pattern.size())) : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_digits(std::string_view text) {

@@ -21,6 +21,15 @@ std::vector<std::string> comma_items(std::string_view text);
 
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 
+/// Whether the text has every word of `wanted`. Words are runs of letters and digits, in either case.
+bool has_words(std::string_view text, std::string_view wanted);
+
+/// A shell pattern, in either case.
+bool matches_glob(const std::string& pattern, const std::string& text);
+
+/// What the pattern's one * stands for in the text, or nothing if it has none. Empty if they do not match.
+std::optional<std::string_view> match_wildcard(std::string_view pattern, std::string_view text);
+
 /// Decimal digits and nothing else; empty if the number does not fit.
 std::optional<std::int64_t> parse_digits(std::string_view text);
 

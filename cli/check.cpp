@@ -7,26 +7,31 @@
 #include "cli/commands.hpp"
 #include "cli/sources.hpp"
 #include "kube/manifest.hpp"
+#include "webhook/admission/messages.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pipeline.hpp"
 
 namespace gpugate::cli {
 namespace {
 
-/// The API server does this before it calls any webhook.
-void copy_limits_to_requests(json::value& pod) {
-  for (const auto* list : {"/spec/initContainers", "/spec/containers"}) {
-    boost::system::error_code absent;
-    auto* containers = pod.find_pointer(list, absent);
-    if (containers == nullptr || !containers->is_array()) continue;
-    for (auto& container : containers->get_array()) {
-      const auto* found = container.find_pointer("/resources/limits", absent);
-      if (found == nullptr || !found->is_object() || found->get_object().empty()) continue;
-      const auto limits = found->get_object();
-      auto& requests = container.at("resources").get_object()["requests"];
-      if (requests.is_null()) requests.emplace_object();
-      if (requests.is_object()) requests.get_object().insert(limits.begin(), limits.end());
-    }
+/// The API server does this before it calls any webhook: requests follow limits, and then LimitRanges fill in.
+void give_defaults(json::value& object, api::Pod pod, std::span<const api::LimitRange> ranges) {
+  apply_defaults(ranges, pod);
+  const auto member = [](json::value& parent, std::string_view key) -> json::value& {
+    auto& found = parent.as_object()[key];
+    if (found.is_null()) found.emplace_object();
+    return found;
+  };
+  for (const auto& container : pod.containers) {
+    auto& written =
+        object.at("spec").at(container.role == api::Role::app ? "containers" : "initContainers").at(container.index);
+    const auto fill_in = [&](std::string_view block, const StringMap& amounts) {
+      for (const auto& [resource, amount] : amounts)
+        member(member(written, "resources"), block).as_object().emplace(resource, amount);
+    };
+    fill_in("limits", container.limits);
+    fill_in("requests", container.requests);
+    fill_in("requests", container.limits);
   }
 }
 
@@ -35,10 +40,8 @@ admission::Decision admit(const admission::Request& request, json::value& object
   auto mutation = mutate(request, state);
   admission::apply_patch(object, mutation.patch);
   auto decision = validate(request, state);
-  if (decision.reservation) {
-    const auto name_space = state.in_namespace(request.name_space);
-    settle(decision, weigh(*decision.reservation, name_space.quotas, name_space.pods));
-  }
+  settle_from_memory(decision, request.name_space, state);
+  if (decision.refusal) std::erase(mutation.warnings, decision.refusal->message);
   mutation.warn(decision.warnings);
   decision.warnings = std::move(mutation.warnings);
   decision.patch = std::move(mutation.patch);
@@ -48,8 +51,8 @@ admission::Decision admit(const admission::Request& request, json::value& object
 /// Plays the API server: mutate, validate, and let what is admitted take its room.
 class Checker {
  public:
-  Checker(cache::Cache& cache, std::string default_namespace)
-      : cache_(&cache), default_namespace_(std::move(default_namespace)) {}
+  Checker(cache::Cache& cache, quota::NativeUsage native, std::string default_namespace)
+      : cache_(&cache), native_(std::move(native)), default_namespace_(std::move(default_namespace)) {}
 
   void take(const Field& source) {
     auto object = as_stored(source, default_namespace_, *cache_);
@@ -71,10 +74,14 @@ class Checker {
     const bool is_pod = api::pod_kind().is(group, kind);
     const bool is_quota = api::resource_quota_kind().is(group, kind);
     if (is_pod) {
-      copy_limits_to_requests(object);
       // Only the cluster sets these, whatever a saved pod says.
       object.as_object().erase("status");
       for (const auto* key : {"uid", "deletionTimestamp"}) object.at("metadata").as_object().erase(key);
+      cache_->read([&](const cache::ClusterState& state) {
+        auto pod = api::read_pod(Field(object), {});
+        const auto ranges = state.limit_ranges.in(pod.name_space);
+        give_defaults(object, std::move(pod), ranges);
+      });
     }
     const Field root(object);
     const admission::Request request{.uid = fmt::format("new-{}", ++created_),
@@ -86,11 +93,24 @@ class Checker {
                                      .old_object = {}};
     auto decision = cache_->read([&](const cache::ClusterState& state) { return admit(request, object, state); });
 
-    if (decision.allowed() && is_pod) cache_->put_pod(created_pod(request), decision.allocation);
+    if (decision.allowed() && is_pod) create(created_pod(request), decision);
     if (decision.allowed() && is_quota) cache_->put(api::resource_quota_kind(), root);
     if (is_quota && !decision.refusal && decision.warnings.empty()) return;
     auto name = root["metadata"][root["metadata"]["name"].present() ? "name" : "generateName"].scalar();
     results_.push_back({request.kind, request.name_space, std::move(name), std::move(decision), std::move(object)});
+  }
+
+  /// Kubernetes' own quota has the last word, whatever gpugate's mode.
+  void create(const api::Pod& pod, admission::Decision& decision) {
+    const auto excess = cache_->read(
+        [&](const cache::ClusterState& state) { return native_.excess(pod, state.quotas.in(pod.name_space)); });
+    if (excess) {
+      decision.mode = config::Mode::enforce;
+      decision.refusal = {admission::Reason::quota_exceeded, admission::native_quota_message(*excess)};
+      return;
+    }
+    native_.add_admitted(pod);
+    cache_->put_pod(pod, decision.allocation);
   }
 
   [[nodiscard]] api::Pod created_pod(const admission::Request& request) const {
@@ -101,6 +121,7 @@ class Checker {
   }
 
   cache::Cache* cache_;
+  quota::NativeUsage native_;
   std::string default_namespace_;
   std::size_t created_ = 0;
   std::vector<CheckResult> results_;
@@ -121,14 +142,17 @@ std::set<std::string> namespaces_in(const std::vector<Document>& documents, cons
 
 /// Goes on with what it may read, as long as that includes the quotas and pods that the verdicts rest on.
 void load_for_check(BlockingClient& client, const std::set<std::string>& namespaces, cache::Cache& cache,
-                    const Terminal& terminal) {
+                    const PodVisitor& each_pod, const Terminal& terminal) {
   for (const auto* kind : cache.kinds()) {
-    if (load_live(client, *kind, "", cache)) continue;
-    if (*kind != api::resource_quota_kind()) terminal.note(lacking(*kind, "") + ", so the result leaves them out");
-    if (!kind->namespaced) continue;
-    for (const auto& name_space : namespaces) {
-      if (!load_live(client, *kind, name_space, cache)) throw std::runtime_error(lacking(*kind, name_space));
+    if (load_live(client, *kind, "", cache, each_pod)) continue;
+    const bool is_local = kind->namespaced && kind->only_name.empty();
+    bool has_all_that_counts = is_local && *kind != api::pod_kind();
+    for (const auto& name_space : is_local ? namespaces : std::set<std::string>()) {
+      if (load_live(client, *kind, name_space, cache, each_pod)) continue;
+      if (!kind->optional) throw std::runtime_error(lacking(*kind, name_space));
+      has_all_that_counts = false;
     }
+    if (!has_all_that_counts) terminal.note(lacking(*kind, "") + ", so the result leaves them out");
   }
 }
 
@@ -145,14 +169,16 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
   auto name_space = common.name_space.empty() && access ? access->name_space : common.name_space;
   if (name_space.empty()) name_space = "default";
   cache::Cache cache(config, {});
+  quota::NativeUsage native(config.catalog);
+  const auto count_natively = [&](const api::Pod& pod) { native.add_existing(pod); };
   if (access) {
     BlockingClient client(*access);
-    load_for_check(client, namespaces_in(documents, name_space), cache, terminal);
+    load_for_check(client, namespaces_in(documents, name_space), cache, count_natively, terminal);
   } else {
-    load_files(common.cluster, name_space, *terminal.in, cache);
+    load_files(common.cluster, name_space, *terminal.in, cache, count_natively);
   }
 
-  Checker checker(cache, name_space);
+  Checker checker(cache, std::move(native), name_space);
   for (const auto& document : documents) {
     for (const auto& object : kube::objects_in(document)) document.located([&] { checker.take(object); }, object);
   }

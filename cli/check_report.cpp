@@ -15,6 +15,22 @@ namespace {
 using admission::amount_text;
 using quota::Dimension;
 
+/// Null if the memory would be a guess, unless it is of a kind of device that never gives any.
+json::value known_charge(std::span<const admission::PricedRequest> priced) {
+  devices::Charge total;
+  bool memory_known = true;
+  for (const auto& [request, price] : priced) {
+    if (!price.sized() && !request.profile->counts_only) return nullptr;
+    auto charge = price.charge;
+    if (!price.sized()) charge.memory_mib = Amount();
+    memory_known &= price.size == devices::Price::Size::known;
+    total = total + charge;
+  }
+  auto described = charge_to_json(total);
+  if (!memory_known) described["memoryKnown"] = false;
+  return described;
+}
+
 json::object to_json(const CheckResult& result) {
   const auto& decision = result.decision;
   const auto warnings = decision.all_warnings();
@@ -32,7 +48,7 @@ json::object to_json(const CheckResult& result) {
     entry["reason"] = name_of(decision.refusal->reason);
     entry["message"] = decision.refusal->message;
   }
-  if (decision.priced && decision.priced->price.sized) entry["charge"] = charge_to_json(decision.priced->price.charge);
+  if (!decision.priced.empty()) entry["charge"] = known_charge(decision.priced);
   if (decision.allocation && decision.allowed()) {
     const auto cards = admission::card_ids(*decision.allocation);
     entry["placement"] = {{"node", decision.allocation->node}, {"cards", json::array(cards.begin(), cards.end())}};
@@ -88,14 +104,18 @@ void add_patch(const std::string& patch, Block block) {
   }
 }
 
-void add_charge(const admission::PricedRequest& priced, bool is_pod, Block block) {
-  const auto& charge = priced.price.charge;
-  block.add(fmt::format("{}{} ({})", admission::charge_text(priced.price), is_pod ? "" : " for each pod",
-                        priced.request.profile->name));
+void add_charge(std::span<const admission::PricedRequest> priced, bool is_pod, Block block) {
+  const auto charge = total_charge(priced);
+  std::vector<std::string> dialects;
+  for (const auto& each : priced) dialects.push_back(each.request.profile->name);
+  block.add(fmt::format("{}{} ({})", admission::charge_text(priced), is_pod ? "" : " for each pod",
+                        admission::listed(dialects)));
   for (const auto& [dimension, amount] :
        {std::pair{Dimension::memory, charge.memory_mib}, {Dimension::cores, charge.cores}}) {
     const auto sum = admission::arithmetic(priced, dimension);
-    if (sum.empty() || amount.zero() || (dimension == Dimension::memory && !priced.price.sized)) continue;
+    if (sum.empty() || amount.zero() ||
+        (dimension == Dimension::memory && size_of(priced) == devices::Price::Size::unknown))
+      continue;
     block.add(fmt::format("{} = {}", amount_text(dimension, amount), sum));
   }
 }
@@ -108,7 +128,7 @@ void print_result(const CheckResult& result, const Terminal& terminal) {
                 << '\n';
   Table table;
   add_patch(decision.patch, {table, "patch"});
-  if (decision.priced) add_charge(*decision.priced, result.kind == "Pod", {table, "charge"});
+  if (!decision.priced.empty()) add_charge(decision.priced, result.kind == "Pod", {table, "charge"});
   Block quotas(table, "quota");
   for (const auto& check : decision.checks) {
     const auto dimension = check.limit.dimension;

@@ -79,13 +79,11 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
 
   std::vector<Finding> pod_findings;
   CheckReport pods("pods", pod_findings);
+  const auto check_each = [&](const api::Pod& pod) {
+    cache.read([&](const cache::ClusterState& state) { check_pod(pod, state, pods); });
+  };
   for (const auto* kind : cache.kinds()) {
-    const auto check_if_pod = [&](const Field& object) {
-      if (*kind != api::pod_kind()) return;
-      const auto pod = api::read_pod(object, config.catalog.env_names());
-      cache.read([&](const cache::ClusterState& state) { check_pod(pod, state, pods); });
-    };
-    if (load_live(client, *kind, "", cache, check_if_pod)) continue;
+    if (load_live(client, *kind, "", cache, check_each)) continue;
     if (!kind->optional) throw std::runtime_error(lacking(*kind, ""));
     terminal.note(lacking(*kind, "") + ", so the findings leave them out");
   }
@@ -100,6 +98,7 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
   cache.read([&](const cache::ClusterState& state) {
     check_path(state, client, {"path", findings});
     check_cards(state.nodes, {"cards", findings});
+    check_modes(state, {"modes", findings});
     check_quotas(state, {"quotas", findings});
     check_usage(state, {"usage", findings});
   });

@@ -58,6 +58,7 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
 void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report);
 
 void check_cards(const cache::NodeStore& nodes, CheckReport report);
+void check_modes(const cache::ClusterState& state, CheckReport report);
 void check_quotas(const cache::ClusterState& state, CheckReport report);
 void check_usage(const cache::ClusterState& state, CheckReport report);
 void check_pod(api::Pod pod, const cache::ClusterState& state, CheckReport& report);

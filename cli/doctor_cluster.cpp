@@ -3,7 +3,8 @@
 
 #include "base/text.hpp"
 #include "cli/doctor.hpp"
-#include "webhook/admission/evaluation.hpp"
+#include "devices/inventory/offered_cards.hpp"
+#include "webhook/admission/judgement.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/quota_lint.hpp"
 
@@ -20,9 +21,23 @@ std::vector<std::string> judged_namespaces(const ClusterState& state) {
 
 bool limits_family(std::span<const quota::Quota> quotas, const std::string& family) {
   return std::ranges::any_of(quotas, [&](const quota::Quota& quota) {
-    return std::ranges::any_of(quota.limits,
-                               [&](const auto& limit) { return limit.family.empty() || limit.family == family; });
+    return std::ranges::any_of(quota.limits, [&](const auto& limit) { return limit.counts(family); });
   });
+}
+
+/// HAMi's webhook routes pods in every namespace, and gpugate leaves those of an exempt one alone.
+void check_exempt_pod(const api::Pod& pod, const ClusterState& state, CheckReport& report) {
+  const auto& catalog = state.config->catalog;
+  const auto requests = read_requests(pod, state.context_of(pod), devices::Stage::final).requests;
+  if (std::ranges::none_of(requests, [&](const auto& request) {
+        return catalog.is_led(*request.profile) && pod.names_scheduler(request.profile->scheduler_name());
+      }))
+    return;
+  report.warning(fmt::format("pod {}/{} needs {}, but gpugate routes no pod of an exempt namespace", pod.name_space,
+                             pod.name, pod.scheduler),
+                 fmt::format("unless its template names that scheduler or HAMi's webhook stays on, list {} under "
+                             "exemptions in place of exemptNamespaces",
+                             pod.name_space));
 }
 
 }  // namespace
@@ -35,14 +50,21 @@ void check_cards(const cache::NodeStore& nodes, CheckReport report) {
   const auto& inventory = nodes.inventory();
   std::set<std::string> models;
   for (const auto& [name, node] : inventory.nodes()) {
-    bool sized = false;
+    bool unsized = false;
     for (const auto& offer : node.offers) {
-      sized |= offer.shape->cards.front().memory_mib > 0;
-      for (const auto& card : offer.shape->cards) models.insert(card.model);
+      const auto& shape = *offer.shape;
+      unsized |= shape.cards.back().memory_mib == 0 && !shape.awaits_labels && !offer.profile->counts_only &&
+                 offer.profile->defaults.unknown_card_mib == 0;
+      for (const auto& card : shape.cards) models.insert(card.model);
     }
-    if (sized) continue;
-    report.warning(fmt::format("node {} does not say how much memory its cards have", name),
-                   "run GPU feature discovery on it, or describe such cards under pools in the configuration");
+    if (!unsized) continue;
+    report.warning(
+        fmt::format("node {} does not say how much memory its cards have, so under a memory limit, pods that could get "
+                    "them whole are refused",
+                    name),
+        fmt::format(
+            "run GPU feature discovery on it, label it with {}, or set pools or unknownCardMiB in the configuration",
+            devices::card_size_label));
   }
   models.erase("");
   if (inventory.nodes().empty()) {
@@ -51,6 +73,16 @@ void check_cards(const cache::NodeStore& nodes, CheckReport report) {
   }
   report.otherwise(
       fmt::format("cards on {}: {}", counted(std::ssize(inventory.nodes()), "node"), fmt::join(models, ", ")));
+}
+
+void check_modes(const ClusterState& state, CheckReport report) {
+  for (const auto& name_space : state.namespaces.in()) {
+    const auto* label = state.unknown_mode(name_space.name);
+    if (label == nullptr) continue;
+    report.warning(admission::unknown_mode_message(name_space.name, *label, state.config->mode),
+                   "correct the label, or remove it");
+  }
+  report.otherwise("no namespace has a mode label that gpugate does not know");
 }
 
 void check_quotas(const ClusterState& state, CheckReport report) {
@@ -104,7 +136,11 @@ void check_usage(const ClusterState& state, CheckReport report) {
 }
 
 void check_pod(api::Pod pod, const ClusterState& state, CheckReport& report) {
-  if (pod.finished || state.config->is_exempt(pod.name_space)) return;
+  if (pod.finished || state.config->is_helper(pod.name_space)) return;
+  if (state.config->is_exempt(pod.name_space)) {
+    check_exempt_pod(pod, state, report);
+    return;
+  }
   // Its scheduler set this, and its successor will not have it.
   pod.nodes.node_name.clear();
   admission::Decision decision;

@@ -72,7 +72,7 @@ void check_registration(const Installation& installation, config::Mode mode, Che
     }
   }
   report.otherwise(
-      fmt::format("both webhooks are registered, in {} mode", mode == config::Mode::warn ? "warn" : "enforce"));
+      fmt::format("both webhooks are registered, in {} mode", config::mode_names.at(static_cast<std::size_t>(mode))));
 }
 
 void check_trust(const Installation& installation, BlockingClient& client, CheckReport report) {
@@ -146,7 +146,9 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
 
 void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report) {
   const auto& profiles = state.config->catalog.enabled();
-  const auto is_plain = [](const devices::Profile* profile) { return profile->scheduler_name().empty(); };
+  const auto is_plain = [](const devices::Profile* profile) {
+    return profile->left_alone && !profile->keys.slice_prefix.empty();
+  };
   const auto plain = std::ranges::find_if(profiles, is_plain);
   if (plain == profiles.end()) {
     report.warning("the dry run needs the profile for whole cards, which is disabled",
@@ -156,15 +158,18 @@ void check_path(const cache::ClusterState& state, BlockingClient& client, CheckR
   const auto& resource = (*plain)->resource(devices::Value::count);
   const auto name_space = namespace_to_probe(state);
   // Only gpugate objects to this count in these words, whether it refuses or warns.
-  const auto impossible = client.send(probe(name_space, resource, devices::most_cards + 1));
-  const auto objects = [](const std::string& text) {
-    return text.find(fmt::format("must be at most {}", devices::most_cards)) != std::string::npos;
-  };
+  const auto impossible = client.send(probe(name_space, resource, (devices::most_cards * devices::most_replicas) + 1));
+  const auto objects = [](const std::string& text) { return text.find("but must be at most") != std::string::npos; };
   if (!objects(impossible.body) && std::ranges::none_of(impossible.warnings, objects)) {
     report.problem(
         fmt::format("a dry-run GPU pod in namespace {} was not judged by gpugate: {}", name_space,
                     impossible.ok() ? "it was admitted unseen" : impossible.error()),
         "fix the findings above; then check the webhooks' selectors, and that the API server can reach the Service");
+    return;
+  }
+  if (state.mode(name_space) == config::Mode::observe) {
+    report.otherwise(
+        fmt::format("a dry-run GPU pod in namespace {} was judged by gpugate, which only observes there", name_space));
     return;
   }
   const auto possible = client.send(probe(name_space, resource, 1));

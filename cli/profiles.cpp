@@ -6,11 +6,6 @@
 namespace gpugate::cli {
 namespace {
 
-std::vector<std::string> request_annotations(const devices::Profile& profile) {
-  if (!profile.asks_by_annotation()) return {};
-  return {profile.keys.shares.fraction, profile.keys.shares.memory};
-}
-
 json::array to_list(const std::vector<std::string>& texts) {
   json::array list(texts.begin(), texts.end());
   return list;
@@ -27,7 +22,7 @@ json::object describe(const devices::Profile& profile) {
           {"schedulerName", profile.scheduler_name()},
           {"resources", resources},
           {"slicePrefix", profile.keys.slice_prefix},
-          {"requestAnnotations", to_list(request_annotations(profile))},
+          {"requestAnnotations", to_list(profile.share_annotations())},
           {"frozenAnnotations", to_list(profile.keys.frozen_annotations)}};
 }
 
@@ -44,7 +39,7 @@ int profiles(const CommonOptions& common, const Terminal& terminal) {
   Table table;
   table.add({{"PROFILE", Style::bold}, {"SCHEDULER", Style::bold}, {"ASKED FOR WITH", Style::bold}});
   for (const auto& profile : config.catalog.all()) {
-    auto names = request_annotations(profile);
+    auto names = profile.share_annotations();
     for (const auto value : devices::all_values) names.push_back(profile.resource(value));
     if (!profile.keys.slice_prefix.empty()) names.push_back(profile.keys.slice_prefix + "*");
     std::erase(names, "");

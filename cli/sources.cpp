@@ -38,7 +38,7 @@ json::value as_stored(const Field& object, const std::string& default_namespace,
 }
 
 void load_files(const std::vector<std::string>& paths, const std::string& default_namespace, std::istream& input,
-                cache::Cache& cache) {
+                cache::Cache& cache, const PodVisitor& each_pod) {
   std::vector<api::Pod> pods;
   const auto take = [&](const json::value& stored) {
     const Field object(stored);
@@ -56,16 +56,19 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
     for (const auto& object : kube::objects_in(document))
       document.located([&] { take(as_stored(object, default_namespace, cache)); }, object);
   });
-  for (const auto& pod : pods) cache.put_pod(pod);
+  for (const auto& pod : pods) {
+    cache.put_pod(pod);
+    if (each_pod) each_pod(pod);
+  }
   cache.catch_up();
 }
 
 bool load_live(BlockingClient& client, const api::Kind& kind, const std::string& name_space, cache::Cache& cache,
-               const std::function<void(const Field&)>& also) {
+               const PodVisitor& each_pod) {
   try {
     client.list(kube::collection_of(kind, name_space), [&](const Field& object) {
       cache.put_or_skip(kind, object);
-      if (also) also(object);
+      if (each_pod && kind == api::pod_kind()) each_pod(api::read_pod(object, cache.config().catalog.env_names()));
     });
   } catch (const kube::ApiError& error) {
     if (error.status() == 403) return false;
@@ -82,7 +85,8 @@ void note_skipped_nodes(const cache::Cache& cache, const Terminal& terminal) {
 
 std::string lacking(const api::Kind& kind, const std::string& name_space) {
   std::string where;
-  if (kind.namespaced) where = name_space.empty() ? " in all namespaces" : " in namespace " + name_space;
+  if (kind.namespaced && kind.only_name.empty())
+    where = name_space.empty() ? " in all namespaces" : " in namespace " + name_space;
   return fmt::format("you may not list {}{}", kind.resource(), where);
 }
 

@@ -9,17 +9,19 @@ namespace gpugate::cli {
 
 class BlockingClient;
 
+/// Sees every pod that is loaded, with a GPU or without.
+using PodVisitor = std::function<void(const api::Pod&)>;
+
 /// The object as the API server would store it: with a namespace if it needs one, and with quantities as text.
 json::value as_stored(const Field& object, const std::string& default_namespace, const cache::Cache& cache);
 
 /// The embedded cluster. The files' order does not matter.
 void load_files(const std::vector<std::string>& paths, const std::string& default_namespace, std::istream& input,
-                cache::Cache& cache);
+                cache::Cache& cache, const PodVisitor& each_pod = {});
 
 /// Lists one kind into the cache, from one namespace or from all. Returns false if that is forbidden.
-/// `also` sees each object too.
 bool load_live(BlockingClient& client, const api::Kind& kind, const std::string& name_space, cache::Cache& cache,
-               const std::function<void(const Field&)>& also = {});
+               const PodVisitor& each_pod = {});
 
 void note_skipped_nodes(const cache::Cache& cache, const Terminal& terminal);
 

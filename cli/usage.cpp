@@ -23,7 +23,9 @@ json::array largest_pods(const quota::Quota& quota, const quota::UsageIndex& ind
     if (std::ranges::all_of(quota.limits, [&](const auto& limit) { return consumer.against(quota, limit).zero(); }))
       continue;
     auto& charge = pods.emplace_back(name, quota::Charge{}).second;
-    for (const auto& line : consumer.usage) charge = charge + line.charge;
+    for (const auto& line : consumer.usage) {
+      if (!line.family.starts_with(quota::slice_family)) charge = charge + line.charge;
+    }
   }
   std::ranges::sort(pods, [](const auto& a, const auto& b) {
     return std::tie(b.second.memory_mib, b.second.cores, a.first) <

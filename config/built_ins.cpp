@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "devices/profile/catalog.hpp"
+#include "devices/profile/built_in_data.hpp"
 #include "devices/profile/profile_reader.hpp"
 
 namespace gpugate::config {
@@ -106,8 +106,7 @@ devices::Profile instantiate(const Field& source, const Field& variant, bool fro
 
 std::vector<devices::Profile> built_in_profiles(const Document& hami_device_config) {
   std::vector<devices::Profile> profiles;
-  for (const auto& [file, yaml] : devices::built_in_profiles()) {
-    const auto document = parse_single(std::string(yaml), std::string(file));
+  for (const auto& document : devices::built_in_data("devices/profiles/")) {
     const auto source = document.root();
     std::optional<Field> section;
     hami_device_config.located([&] { section = hami_section(source, hami_device_config.root()); });

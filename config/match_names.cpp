@@ -2,16 +2,20 @@
 
 #include "base/text.hpp"
 #include "config/built_ins.hpp"
+#include "devices/profile/built_in_data.hpp"
 
 namespace gpugate::config {
 namespace {
+
+constexpr std::string_view visible_devices_at = "env.visibleDevices";
 
 /// Each setting of a profile that bears on which pods must reach gpugate, and its role in the match conditions:
 ///   count, slicePrefix   limits that ask for a GPU unless they are 0
 ///   size                 a limit that asks whatever its value
 ///   share                an annotation that asks the profile's scheduler, and may not change on a live pod
 ///   frozen               another annotation that may not change
-/// A path looks through lists.
+///   visibleDevices       of the leading profile: the variable that policy looks for on pods with no GPU
+/// A path looks through lists. In an annotation's name, a * stands for any text.
 constexpr auto roles = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"enabled", "enabled"},
     {"schedulerName", "scheduler"},
@@ -24,8 +28,11 @@ constexpr auto roles = std::to_array<std::pair<std::string_view, std::string_vie
     {"resources.slicePrefix", "slicePrefix"},
     {"shares.fraction", "share"},
     {"shares.memory", "share"},
+    {"shares.containerRequest", "share"},
+    {"shares.containerLimit", "share"},
     {"shares.count", "frozen"},
     {"shares.container", "frozen"},
+    {visible_devices_at, "visibleDevices"},
     {"percentageAnnotation", "frozen"},
     {"selectors.mode", "frozen"},
     {"selectors.numaBind", "frozen"},
@@ -71,7 +78,9 @@ MatchNames match_names(const Config& config) {
     const auto& keys = profile->keys;
     names.requests.insert(keys.slice_prefix);
     if (profile->asks_by_annotation()) {
-      names.requests.insert({keys.shares.fraction, keys.shares.memory, std::string(profile->scheduler_name())});
+      const auto shares = profile->share_annotations();
+      names.requests.insert(shares.begin(), shares.end());
+      names.requests.emplace(profile->scheduler_name());
     }
     names.frozen.insert(keys.frozen_annotations.begin(), keys.frozen_annotations.end());
   }
@@ -84,8 +93,7 @@ json::object match_names_for_chart() {
   for (const auto& [path, role] : roles) role_of[path] = role;
   json::array profiles;
   json::array templates;
-  for (const auto& [file, yaml] : devices::built_in_profiles()) {
-    const auto document = parse_single(std::string(yaml), std::string(file));
+  for (const auto& document : devices::built_in_data("devices/profiles/")) {
     const auto source = document.root();
     for (const auto& variant : with_default_values(source)) profiles.push_back(describe(Field(variant)));
     if (!source["hamiSection"].present()) continue;
@@ -96,6 +104,7 @@ json::object match_names_for_chart() {
   return {{"exemptNamespaces", to_list(Config().exempt_namespaces)},
           {"topLevelProfiles", to_list(top_level_profiles)},
           {"leadingProfile", devices::leading_profile},
+          {"visibleDevicesAt", visible_devices_at},
           {"roles", role_of},
           {"profiles", profiles},
           {"hamiTemplates", templates}};

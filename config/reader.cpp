@@ -27,8 +27,22 @@ void require_profile(const Field& field, const std::vector<Profile>& profiles) {
       fmt::format("there is no profile \"{}\"; the profiles are {}", excerpt(field.scalar()), fmt::join(names, ", ")));
 }
 
+/// A configuration that describes a device for itself keeps its meaning when gpugate gains a profile for that device.
+void make_way_for(std::string_view name, const Field& body, std::vector<Profile>& profiles) {
+  const auto resources = body["resources"].string_map();
+  std::erase_if(profiles, [&](const Profile& profile) {
+    return profile.gives_way && std::ranges::any_of(resources, [&](const StringMap::Entry& given) {
+             const auto is_it = [&](devices::Value value) {
+               return !given.second.empty() && profile.resource(value) == given.second;
+             };
+             return profile.name == name || std::ranges::any_of(devices::all_values, is_it);
+           });
+  });
+}
+
 void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>& profiles) {
   if (!body.present()) return;
+  make_way_for(name, body, profiles);
   auto found = std::ranges::find(profiles, name, &Profile::name);
   if (found == profiles.end()) {
     if (!body["resources"].present() && !body["shares"].present()) {
@@ -38,6 +52,7 @@ void amend_or_add(std::string_view name, const Field& body, std::vector<Profile>
     }
     found = profiles.emplace(found);
     found->name = name;
+    found->keys.used_alone_given = !body["stockResources"].present();
   }
   read_profile(body, *found);
 }
@@ -72,6 +87,11 @@ devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
   for (const auto name : top_level_profiles) bodies.emplace_back(name, top[std::string(name)]);
   for (const auto& member : top["profiles"].members()) bodies.push_back(member);
   for (const auto& [name, body] : bodies) amend_or_add(name, body, profiles);
+  std::int64_t unknown_card_mib = 0;
+  top.read("unknownCardMiB", unknown_card_mib, 1, devices::largest_card_mib);
+  for (auto& profile : profiles) {
+    if (profile.defaults.unknown_card_mib == 0) profile.defaults.unknown_card_mib = unknown_card_mib;
+  }
   for (const auto& entry : bodies) {
     require_profile(entry.second["quotaOf"], profiles);
     for (const auto& source : entry.second["cardsFrom"].items()) require_profile(source, profiles);
@@ -99,6 +119,26 @@ devices::Pool read_pool(const Field& field, const devices::Catalog& catalog) {
           field["cards"].integer_in(1, devices::most_cards), field["labels"].string_map()};
 }
 
+Exemption read_exemption(const Field& field) {
+  field.allow_only({"namespace", "serviceAccount", "from"});
+  Exemption exemption{field.required("namespace"), field["serviceAccount"].scalar(), {}};
+  const std::array checks{&exemption.lifted.policy, &exemption.lifted.never_fits, &exemption.lifted.quota};
+  const auto from = field["from"].items();
+  if (from.empty()) field.fail("from must list one or more of policy, neverFits and quota");
+  for (const auto& check : from) *checks.at(check.choice({"policy", "neverFits", "quota"})) = true;
+  return exemption;
+}
+
+void read_severity(const Field& field, Severity& target) {
+  if (!field.present()) return;
+  const auto word = field.scalar();
+  if (word != "true" && word != "false" && word != "warn") {
+    field.fail(fmt::format("expected true, false or warn, found \"{}\"", excerpt(word)));
+  }
+  const auto if_decided = word == "true" ? Severity::deny : Severity::allow;
+  target = word == "warn" ? Severity::warn : if_decided;
+}
+
 void read_seconds(const Field& field, quota::Duration& target) {
   if (!field.present()) return;
   if (field.number() <= 0 || field.number() > 3600) field.fail("expected seconds, above 0 and at most 3600");
@@ -107,14 +147,17 @@ void read_seconds(const Field& field, quota::Duration& target) {
 
 void read_top(const Field& root, std::vector<Profile> profiles, Config& config) {
   Section top(root);
-  top.read("mode", config.mode, {"enforce", "warn"});
-  top.read("neverFits", config.never_fits, {"deny", "warn"});
+  top.read("mode", config.mode, {"enforce", "warn", "observe"});
+  top.read("neverFits", config.never_fits, {"deny", "warn", "auto"});
   top.read("exemptNamespaces", config.exempt_namespaces);
+  for (const auto& exemption : top["exemptions"].items()) config.exemptions.push_back(read_exemption(exemption));
+  top.read("newNodeSeconds", config.new_node_seconds, 0, 3600);
 
   Section policy(top["policy"]);
   policy.read("denyNodeName", config.deny_node_name);
   policy.read("denyPrivileged", config.deny_privileged);
   policy.read("denyDisableControl", config.deny_disable_control);
+  read_severity(policy["denyVisibleDevices"], config.visible_devices);
   policy.done();
 
   Section ledger(top["ledger"]);

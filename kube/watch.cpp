@@ -42,7 +42,9 @@ json::value parse_response(const Response& response, const FieldFilter& filter) 
 }
 
 Collection collection_of(const api::Kind& kind, std::string_view name_space) {
-  return {path_of(kind, name_space), {}, kind.filter, kind.optional};
+  if (kind.only_name.empty()) return {path_of(kind, name_space), {}, kind.filter, kind.optional};
+  const StringMap by_name{{"fieldSelector", fmt::format("metadata.name={}", kind.only_name)}};
+  return {path_of(kind, kind.only_namespace), by_name, kind.filter, kind.optional};
 }
 
 Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {

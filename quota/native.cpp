@@ -42,4 +42,47 @@ std::optional<NativeExcess> native_excess(const api::Pod& pod, std::span<const Q
   return std::nullopt;
 }
 
+std::map<std::string, Amount> NativeUsage::requests_of(const api::Pod& pod) const {
+  std::map<std::string, api::Peak<Amount>> peaks;
+  for (std::size_t i = 0; i < pod.containers.size(); ++i) {
+    for (const auto& [resource, amount] : pod.containers[i].limits) {
+      if (catalog_->reads(resource)) peaks["requests." + resource].add(pod.containers[i].role, i, thousandths(amount));
+    }
+  }
+  std::map<std::string, Amount> requests;
+  for (const auto& [key, peak] : peaks) requests[key] = peak.total();
+  return requests;
+}
+
+void NativeUsage::add(const api::Pod& pod, bool is_new) {
+  if (pod.finished) return;
+  const auto scope = scope_facts(pod);
+  for (const auto& [key, amount] : requests_of(pod)) {
+    auto& totals = by_namespace_[pod.name_space];
+    auto total = std::ranges::find_if(totals, [&, &name = key](const Held& held) {
+      return held.key == name && held.scope == scope && held.is_new == is_new;
+    });
+    if (total == totals.end()) total = totals.insert(total, {key, scope, is_new, {}});
+    total->thousandths += amount;
+  }
+}
+
+std::optional<NativeExcess> NativeUsage::excess(const api::Pod& pod, std::span<const Quota> quotas) const {
+  const auto* totals = lookup(by_namespace_, pod.name_space);
+  for (const auto& [key, wanted] : requests_of(pod)) {
+    for (const auto& quota : quotas) {
+      const auto* hard = quota.hard.find(key);
+      if (hard == nullptr || wanted.zero() || !quota.covers(scope_facts(pod))) continue;
+      auto used = thousandths(quota.used.value(key));
+      for (const auto& held : totals != nullptr ? *totals : std::span<const Held>()) {
+        if (held.key == key && quota.covers(held.scope) && (held.is_new || !quota.used.contains(key)))
+          used += held.thousandths;
+      }
+      if (used + wanted > thousandths(*hard))
+        return NativeExcess{quota.name, key, wanted, std::to_string(used.value() / 1000), *hard};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace gpugate::quota

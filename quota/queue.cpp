@@ -8,26 +8,37 @@ namespace {
 
 using devices::Value;
 
-std::optional<std::string> volcano_queue(const api::Pod& pod, const StringMap& namespace_annotations) {
+std::vector<std::string> volcano_queues(const api::Pod& pod, const StringMap& namespace_annotations) {
   constexpr std::string_view queue_key = "scheduling.volcano.sh/queue-name";
-  const auto* named = pod.annotations.find(queue_key);
-  // The PodGroup decides. A Volcano Job mirrors its choice on the pod.
-  if (pod.annotations.contains("scheduling.k8s.io/group-name")) {
-    if (const auto* mirrored = pod.annotations.find("volcano.sh/queue-name")) return *mirrored;
-    return named != nullptr ? std::optional(*named) : std::nullopt;
-  }
-  if (named == nullptr) named = namespace_annotations.find(queue_key);
-  return named != nullptr ? *named : "default";
+  if (pod.annotations.contains("scheduling.k8s.io/group-name")) return {};
+  const auto named = pod.annotations.value(queue_key);
+  if (!named.empty() && named != "default") return {std::string(named)};
+  // The namespace's choice counts only if one of Volcano's webhooks is on, which by default it is not.
+  const auto* chosen = namespace_annotations.find(queue_key);
+  return chosen != nullptr ? std::vector<std::string>{*chosen, "default"} : std::vector<std::string>{"default"};
 }
 
-std::optional<std::string> kai_queue(const api::Pod& pod) {
-  if (const auto* named = pod.labels.find("kai.scheduler/queue")) return *named;
-  // The label may be on the top owner instead.
-  if (!pod.owner.empty()) return std::nullopt;
-  const auto* project = pod.labels.find("project");
+std::vector<std::string> kai_queues(const api::Pod& pod) {
+  constexpr std::string_view skip_key = "kai.scheduler/skip-podgrouper";
+  if (pod.annotations.contains("pod-group-name") || pod.annotations.value(skip_key) == "true" ||
+      pod.labels.value(skip_key) == "true")
+    return {};
+  if (const auto* named = pod.labels.find("kai.scheduler/queue")) return {*named};
+  const std::string project(pod.labels.value("project"));
   const auto* pool = pod.labels.find("kai.scheduler/node-pool");
-  if (project == nullptr) return "default-queue";
-  return pool != nullptr ? *project + "-" + *pool : *project;
+  if (project.empty()) return {"default-queue"};
+  return {pool != nullptr ? project + "-" + *pool : project};
+}
+
+enum class Preemptible : std::uint8_t { yes, not_by_default, no };
+
+Preemptible preemptibility(const api::Pod& pod) {
+  const auto label = pod.labels.value("kai.scheduler/preemptibility");
+  if (label == "preemptible") return Preemptible::yes;
+  if (label == "non-preemptible") return Preemptible::no;
+  const auto* labelled_class = pod.labels.find("priorityClassName");
+  const auto& name = labelled_class != nullptr ? *labelled_class : pod.priority_class;
+  return name == "build" || name == "inference" ? Preemptible::not_by_default : Preemptible::yes;
 }
 
 /// In hundredths of a GPU, rounded as KAI rounds. Memory that no card's size can convert counts for nothing.
@@ -49,47 +60,67 @@ Amount kai_gpus(const devices::PodRequest& pod_request, const devices::Price& pr
   return peak.total();
 }
 
-std::optional<QueueExcess> own_excess(const api::Queue& queue, const devices::PodRequest& pod_request,
-                                      const devices::Price& price) {
-  if (queue.gpu_hundredths) {
-    const auto requested = kai_gpus(pod_request, price);
-    if (requested > *queue.gpu_hundredths) {
-      return QueueExcess{{}, {}, {"gpu.limit", Dimension::compute, {}, 0, *queue.gpu_hundredths}, requested};
-    }
+std::optional<QueueExcess> kai_excess(const api::Queue& queue, const api::Pod& pod,
+                                      const devices::PricedRequest& priced) {
+  if (priced.request.host->scheduler.queues != QueueKind::kai) return std::nullopt;
+  const auto requested = kai_gpus(priced.request, priced.price);
+  if (queue.gpu_limit && requested > *queue.gpu_limit) {
+    return QueueExcess{{}, {}, {"gpu.limit", Dimension::compute, {}, 0, *queue.gpu_limit}, requested};
   }
-  const auto& profile = *pod_request.profile;
+  const auto preemptible = preemptibility(pod);
+  if (!queue.gpu_quota || requested <= *queue.gpu_quota || preemptible == Preemptible::yes) return std::nullopt;
+  return QueueExcess{
+      {}, {}, {"gpu.quota", Dimension::compute, {}, 0, *queue.gpu_quota}, requested, preemptible == Preemptible::no};
+}
+
+std::optional<QueueExcess> volcano_excess(const api::Queue& queue, const devices::PricedRequest& priced) {
+  const auto& [request, price] = priced;
+  const auto is_slice = [](const devices::ContainerRequest& each) { return !each.slice.empty(); };
+  // Volcano multiplies out its own dialect's figures alone, and a slice is not a card to it.
+  if (request.service != devices::Service::own || std::ranges::any_of(request.containers, is_slice))
+    return std::nullopt;
   for (const auto& [value, dimension] : {std::pair{Value::memory, Dimension::memory},
                                          {Value::cores, Dimension::cores},
                                          {Value::count, Dimension::devices}}) {
-    const auto& key = profile.resource(value);
-    if (!queue.capability.contains(key) || (dimension == Dimension::memory && !price.sized)) continue;
-    const auto limit = with_amount({key, dimension, {}, profile.unit_mib(), {}}, queue.capability.value(key));
+    const auto& key = request.profile->resource(value);
+    if (!queue.capability.contains(key) || (dimension == Dimension::memory && !price.sized())) continue;
+    const auto limit = with_amount({key, dimension, {}, request.profile->unit_mib(), {}}, queue.capability.value(key));
     if (limit && limit->of(price.charge) > limit->hard) return QueueExcess{{}, {}, *limit, limit->of(price.charge)};
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<std::string> queue_of(const api::Pod& pod, QueueKind kind, const StringMap& namespace_annotations) {
-  return kind == QueueKind::volcano ? volcano_queue(pod, namespace_annotations) : kai_queue(pod);
-}
-
-std::optional<QueueExcess> queue_excess(std::span<const api::Queue> queues, const std::string& own_queue,
-                                        const devices::PodRequest& pod_request, const devices::Price& price) {
+std::optional<QueueExcess> excess_in(std::span<const api::Queue> queues, const std::string& own_queue,
+                                     const api::Pod& pod, const devices::PricedRequest& priced) {
+  std::optional<QueueExcess> found;
   auto name = own_queue;
   // Bounded, since parents can form a loop.
   for (std::size_t depth = 0; depth < queues.size(); ++depth) {
     const auto queue = std::ranges::find(queues, name, &api::Queue::name);
     if (queue == queues.end()) break;
-    if (auto excess = own_excess(*queue, pod_request, price)) {
-      excess->queue = own_queue;
-      if (depth > 0) excess->ancestor = name;
-      return excess;
+    auto excess = queue->capability.empty() ? kai_excess(*queue, pod, priced) : volcano_excess(*queue, priced);
+    if (excess && (!found || (excess->certain && !found->certain))) {
+      found = std::move(excess);
+      found->queue = own_queue;
+      if (depth > 0) found->ancestor = name;
     }
     name = queue->parent;
   }
-  return std::nullopt;
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> queues_of(const api::Pod& pod, QueueKind kind, const StringMap& namespace_annotations) {
+  if (pod.has_owner) return {};
+  return kind == QueueKind::volcano ? volcano_queues(pod, namespace_annotations) : kai_queues(pod);
+}
+
+std::optional<QueueExcess> queue_excess(std::span<const api::Queue> queues, std::span<const std::string> names,
+                                        const api::Pod& pod, const devices::PricedRequest& priced) {
+  const auto has_room = [&](const std::string& name) { return !excess_in(queues, name, pod, priced); };
+  return names.empty() || std::ranges::any_of(names, has_room) ? std::nullopt
+                                                               : excess_in(queues, names.front(), pod, priced);
 }
 
 }  // namespace gpugate::quota

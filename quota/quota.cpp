@@ -4,6 +4,7 @@
 
 #include "api/quantity.hpp"
 #include "base/text.hpp"
+#include "devices/inventory/registers.hpp"
 
 namespace gpugate::quota {
 
@@ -31,7 +32,7 @@ Amount Limit::of(const Charge& charge) const {
 Amount Limit::of(const Usage& usage) const {
   Amount sum;
   for (const auto& line : usage) {
-    if (family.empty() || family == line.family) sum += of(line.charge);
+    if (counts(line.family)) sum += of(line.charge);
   }
   return sum;
 }
@@ -44,7 +45,8 @@ std::string Limit::shown(Amount amount) const {
 
 std::vector<Limit> known_limits(const devices::Catalog& catalog) {
   std::vector<Limit> limits{{"gpugate.io/memory", Dimension::memory, {}, 0, {}},
-                            {"gpugate.io/cores", Dimension::compute, {}, 0, {}}};
+                            {"gpugate.io/cores", Dimension::compute, {}, 0, {}},
+                            {"gpugate.io/devices", Dimension::devices, {}, 0, {}}};
   for (const auto& profile : catalog.all()) {
     if (!includes(catalog.enabled(), &profile) &&
         std::ranges::none_of(catalog.enabled(), [&](const auto* other) { return other->quota_of == profile.name; })) {
@@ -57,8 +59,23 @@ std::vector<Limit> known_limits(const devices::Catalog& catalog) {
     add(Value::memory, Dimension::memory);
     add(Value::cores, Dimension::cores);
     if (!profile.units.count_is_slice_width) add(Value::count, Dimension::devices);
+    if (const auto& prefix = profile.keys.slice_prefix; !prefix.empty()) {
+      limits.push_back({"limits." + prefix + "*", Dimension::devices, std::string(slice_family) + prefix, 0, {}});
+    }
   }
   return limits;
+}
+
+std::optional<Limit> limit_for(std::string_view key, std::span<const Limit> known) {
+  for (const auto& unset : known) {
+    const auto slice = match_wildcard(unset.key, key);
+    if (!slice) continue;
+    if (const auto name = devices::parse_slice_name(*slice);
+        unset.key.ends_with('*') && (name.width == 0 || name.gib == 0))
+      continue;
+    return Limit{std::string(key), unset.dimension, unset.family + std::string(*slice), unset.unit_mib, {}};
+  }
+  return std::nullopt;
 }
 
 std::optional<Limit> with_amount(Limit limit, std::string_view text) {
@@ -80,15 +97,16 @@ std::optional<Limit> with_amount(Limit limit, std::string_view text) {
 
 Quota read_quota(const Field& object, std::span<const Limit> known) {
   Quota quota{api::read_resource_quota(object), {}};
-  for (const auto& unset : known) {
-    const auto* text = quota.hard.find(unset.key);
-    if (text == nullptr) continue;
-    auto limit = with_amount(unset, *text);
-    if (!limit) {
-      object["spec"]["hard"][unset.key].fail(
-          fmt::format("expected a quantity of 0 or more, found \"{}\"", excerpt(*text)));
+  for (const auto& pattern : known) {
+    for (const auto& [key, text] : quota.hard) {
+      const auto unset = limit_for(key, {&pattern, 1});
+      auto limit = unset ? with_amount(*unset, text) : std::nullopt;
+      if (limit) {
+        quota.limits.push_back(std::move(*limit));
+      } else if (unset) {
+        object["spec"]["hard"][key].fail(fmt::format("expected a quantity of 0 or more, found \"{}\"", excerpt(text)));
+      }
     }
-    quota.limits.push_back(std::move(*limit));
   }
   return quota;
 }

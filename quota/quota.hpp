@@ -32,6 +32,9 @@ struct FamilyCharge {
 };
 using Usage = std::vector<FamilyCharge>;
 
+/// Slices are counted a second time under such a family, for the key of their own resource and for no other.
+inline constexpr std::string_view slice_family = "slice:";
+
 enum class Dimension : std::uint8_t { devices, memory, cores, compute };
 
 /// One GPU key of a quota's spec.hard.
@@ -42,14 +45,20 @@ struct Limit {
   std::int64_t unit_mib = 0;  // of a memory key that counts units; 0 for one that counts bytes
   Amount hard;                // MiB, cores or devices
 
+  [[nodiscard]] bool counts(std::string_view other) const {
+    return family.empty() ? !other.starts_with(slice_family) : family == other;
+  }
   [[nodiscard]] Amount of(const Charge& charge) const;
   [[nodiscard]] Amount of(const Usage& usage) const;
   /// The amount as status.used shows it.
   [[nodiscard]] std::string shown(Amount amount) const;
 };
 
-/// Every key that gpugate enforces, with no amount yet.
+/// Every key that gpugate enforces, with no amount yet. A * stands for a slice's name.
 std::vector<Limit> known_limits(const devices::Catalog& catalog);
+
+/// The one among them that a quota's key stands for.
+std::optional<Limit> limit_for(std::string_view key, std::span<const Limit> known);
 
 /// The limit with the amount that a quota gives it. Empty if the text is no quantity, or a negative one.
 std::optional<Limit> with_amount(Limit limit, std::string_view text);

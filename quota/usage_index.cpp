@@ -2,13 +2,31 @@
 
 namespace gpugate::quota {
 
+Usage usage_of(std::span<const devices::PricedRequest> requests) {
+  Usage usage;
+  const auto add = [&](const std::string& family, const Charge& charge) {
+    auto line = std::ranges::find(usage, family, &FamilyCharge::family);
+    if (line == usage.end()) line = usage.insert(line, {family, {}});
+    line->charge = line->charge + charge;
+  };
+  for (const auto& [request, price] : requests) {
+    add(request.profile->quota_of, price.charge);
+    std::map<std::string_view, api::Peak<Amount>> slices;
+    for (const auto& each : request.containers) {
+      if (!each.slice.empty()) slices[each.slice].add(each.role, each.container, Amount(each.count));
+    }
+    for (const auto& [slice, peak] : slices) add(std::string(slice_family).append(slice), {peak.total(), {}, {}, {}});
+  }
+  // As a ledger gives them back.
+  std::ranges::sort(usage, {}, &FamilyCharge::family);
+  return usage;
+}
+
 Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest> requests) {
   // Kubernetes puts no limit on an owner reference, and the ledger must have one.
   constexpr std::size_t uid_size = 36;
   auto owner = pod.owner.size() <= uid_size ? pod.owner : std::to_string(StringHash{}(pod.owner));
-  Consumer consumer{pod.uid, pod.name, std::move(owner), scope_facts(pod), {}};
-  for (const auto& [request, price] : requests) consumer.usage.push_back({request.profile->quota_of, price.charge});
-  return consumer;
+  return {pod.uid, pod.name, std::move(owner), scope_facts(pod), usage_of(requests)};
 }
 
 void UsageIndex::put(LivePod pod) {
@@ -38,8 +56,7 @@ void UsageIndex::count(const Consumer& consumer, bool adding) {
 Amount UsageIndex::used(const Quota& quota, const Limit& limit) const {
   Amount sum;
   for (const auto& total : totals_) {
-    if ((limit.family.empty() || limit.family == total.family) && quota.covers(total.scope))
-      sum += limit.of(total.charge);
+    if (limit.counts(total.family) && quota.covers(total.scope)) sum += limit.of(total.charge);
   }
   return sum;
 }

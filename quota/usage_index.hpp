@@ -22,6 +22,9 @@ struct Consumer {
   bool operator==(const Consumer&) const = default;
 };
 
+/// One line for each family.
+Usage usage_of(std::span<const devices::PricedRequest> requests);
+
 Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest> requests);
 
 struct LivePod {

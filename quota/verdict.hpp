@@ -12,7 +12,7 @@ struct ReservationRequest {
   Consumer consumer;
   std::optional<ScopeFacts> was;  // of a live pod that is moving to another scope
   bool dry_run = false;
-  bool forced = false;  // warn mode: it is reserved even if it does not fit
+  bool forced = false;  // in warn mode, or by an exemption, it is reserved even if it does not fit
 
   /// What it adds under one limit.
   [[nodiscard]] Amount adds(const Quota& quota, const Limit& limit) const;

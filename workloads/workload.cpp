@@ -44,6 +44,20 @@ bool surges(const Field& strategy) {
   return strategy["type"].text() != "Recreate" && surge != "0" && surge != "0%";
 }
 
+/// Writes on the pod what the schedulers will learn of its queue from its top owner.
+void inherit_queue(const Field& owner, std::string_view kind, api::Pod& pod) {
+  const auto labels = owner["labels"].string_map();
+  for (const auto* key : {"kai.scheduler/queue", "project", "kai.scheduler/preemptibility", "priorityClassName",
+                          "kai.scheduler/skip-podgrouper"}) {
+    if (const auto* value = labels.find(key)) pod.labels.add(key, *value);
+  }
+  if (kind == "Deployment" && pod.priority_class.empty()) pod.labels.add_if_absent("priorityClassName", "inference");
+  const auto annotations = owner["annotations"].string_map();
+  for (const auto* key : {"kai.scheduler/skip-podgrouper", "scheduling.volcano.sh/queue-name"}) {
+    if (const auto* value = annotations.find(key)) pod.annotations.add_if_absent(key, *value);
+  }
+}
+
 }  // namespace
 
 bool is_workload(std::string_view group, std::string_view kind) {
@@ -58,13 +72,13 @@ FieldFilter workload_filter() {
   const FieldFilter others{"spec",
                            {{"replicas"},
                             {"strategy"},
-                            {"jobTemplate", {job}},
+                            {"jobTemplate", {{"metadata", {{"labels"}, {"annotations"}}}, job}},
                             {"minAvailable"},
                             {"queue"},
                             {"schedulerName"},
                             {"tasks", {{"name"}, {"replicas"}, {"minAvailable"}, pod_template}}}};
   return {"",
-          {api::metadata_filter({{"labels"}, api::owner_filter()}),
+          {api::metadata_filter({{"labels"}, {"annotations"}, api::owner_filter()}),
            job | others,
            {"status", {{"replicas"}, {"active"}, {"currentNumberScheduled"}}}}};
 }
@@ -92,14 +106,12 @@ Workload read_workload(const Field& object, std::string_view group, std::string_
     for (const auto* key : {"replicas", "active", "currentNumberScheduled"})
       workload.running += read_count(status[key], 0);
   }
-  // KAI looks for its labels on the top owner before the pod.
-  const auto labels = object["metadata"]["labels"].string_map();
+  // To KAI, a CronJob's Job is the top owner.
+  const auto owner = (kind == "CronJob" ? spec["jobTemplate"] : object)["metadata"];
   for (auto& task : workload.tasks) {
     task.pod.name_space.clear();
     task.pod.name.clear();
-    for (const auto* key : {"kai.scheduler/queue", "project"}) {
-      if (const auto* value = labels.find(key)) task.pod.labels.add(key, *value);
-    }
+    inherit_queue(owner, kind, task.pod);
   }
   return workload;
 }

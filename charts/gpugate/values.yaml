@@ -34,7 +34,7 @@ tls:
     names: []
 
 webhook:
-  # For GPU pods: Fail or Ignore. Empty: Fail, or Ignore when config.mode is warn.
+  # For GPU pods: Fail or Ignore. Empty: Fail, or Ignore when config.mode is warn or observe.
   failurePolicy: ""
   timeoutSeconds: 10
   # The entries below always have failurePolicy Ignore.

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/json/parse.hpp"
 #include "base/text.hpp"
+#include "devices/inventory/registers.hpp"
 
 namespace gpugate::devices {
 namespace {
@@ -34,6 +36,21 @@ std::vector<CardAllocation> read_record(std::string_view record, const PodReques
   return cards;
 }
 
+/// A JSON list that gives each slice's card and place. One that cannot be read gives no places.
+void read_places(std::string_view text, std::vector<CardAllocation>& cards) {
+  const auto list = parse_json(text, {}, {.depth = 4, .kept_values = 16 * most_cards});
+  try {
+    for (const auto& slice : Field(list.value).items()) {
+      const auto card = std::ranges::find_if(cards, [&](const CardAllocation& taken) {
+        return taken.place == 0 && taken.card == slice["gpuUUID"].text();
+      });
+      if (card != cards.end()) card->place = read_place(slice["placement"]);
+    }
+  } catch (const FieldError&) {
+    for (auto& card : cards) card.place = 0;
+  }
+}
+
 /// Pods that share a card carry the same group: as the label's value, or for several cards, in its key.
 std::vector<std::string> groups_of(const api::Pod& pod, const std::string& label) {
   std::vector<std::string> groups;
@@ -52,6 +69,7 @@ Allocation allocation_of(const api::Pod& pod, const PodRequest& pod_request, con
   if (allocation.node.empty()) return allocation;
   if (const auto* record = pod.annotations.find(keys.record)) {
     allocation.cards = read_record(*record, pod_request);
+    if (const auto* slices = pod.annotations.find(keys.slices)) read_places(*slices, allocation.cards);
     return allocation;
   }
   const auto groups = groups_of(pod, keys.group_label);
@@ -62,8 +80,8 @@ Allocation allocation_of(const api::Pod& pod, const PodRequest& pod_request, con
       const auto position = allocation.cards.size();
       auto name =
           position < groups.size() ? groups[position] : fmt::format("{}/{}/{}", pod.name_space, pod.name, position);
-      allocation.cards.push_back(
-          {std::move(name), request.slice, price.parts[i].memory_mib.value() / request.count, request.cores});
+      allocation.cards.push_back({std::move(name), request.slice, price.parts[i].memory_mib.value() / request.count,
+                                  price.parts[i].cores.value() / request.count});
     }
   }
   return allocation;
@@ -74,7 +92,7 @@ void Occupancy::change(const Allocation& allocation, std::int64_t sign) {
   auto& used = nodes_[allocation.node];
   for (const auto& taken : allocation.cards) {
     const auto entry = used.try_emplace({taken.card, taken.slice}).first;
-    entry->second += {sign, sign * taken.memory_mib, sign * taken.cores};
+    entry->second += {sign, sign * taken.memory_mib, sign * taken.cores, sign * taken.place};
     if (entry->second.sharers == 0) used.erase(entry);
   }
   if (used.empty()) nodes_.erase(allocation.node);

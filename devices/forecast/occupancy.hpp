@@ -10,11 +10,13 @@ struct CardUsage {
   std::int64_t sharers = 0;
   std::int64_t memory_mib = 0;
   std::int64_t cores = 0;
+  std::int64_t places = 0;  // a bit mask of where its slices lie
 
   CardUsage& operator+=(const CardUsage& other) {
     sharers += other.sharers;
     memory_mib += other.memory_mib;
     cores += other.cores;
+    places += other.places;
     return *this;
   }
 };
@@ -25,6 +27,7 @@ struct CardAllocation {
   std::string slice;  // the resource of a fixed MIG slice
   std::int64_t memory_mib = 0;
   std::int64_t cores = 0;
+  std::int64_t place = 0;  // as in SliceSize
 };
 
 /// Where a pod runs, and on what.
@@ -33,7 +36,7 @@ struct Allocation {
   std::vector<CardAllocation> cards;
 };
 
-/// Reads it from the scheduler's record on the pod. The pod's owner can edit that, so it never sets a charge.
+/// Reads it from the scheduler's record on the pod. The pod's owner can edit that, so it never lowers a charge.
 Allocation allocation_of(const api::Pod& pod, const PodRequest& pod_request, const Price& price);
 
 /// The present use of every card.

@@ -7,6 +7,23 @@ namespace gpugate::devices {
 namespace {
 
 using CardStates = std::vector<CardState>;
+using Picks = std::vector<std::pair<CardState*, CardUsage>>;
+
+/// 0 if there is none, or if the portion is no slice with known places.
+std::int64_t free_place(const Portion& wanted, const CardState& candidate) {
+  if (wanted.slice == nullptr) return 0;
+  const auto& places = wanted.slice->places;
+  const auto found = std::ranges::find_if(places, [&](auto place) { return (place & candidate.use.places) == 0; });
+  return found != places.end() ? *found : 0;
+}
+
+bool has_place_for(const Portion& wanted, const CardState& candidate) {
+  if (wanted.slice == nullptr || candidate.card->mode.empty()) return true;
+  if (!wanted.slice->places.empty()) return free_place(wanted, candidate) != 0;
+  // It is cut by one of several templates, and keeps that while it is in use. Only like slices say which.
+  const auto& use = candidate.use;
+  return use.memory_mib == use.sharers * wanted.memory_mib && use.sharers < wanted.slice->copies;
+}
 
 /// One greedy fit, without backtracking, serves every scheduler. They differ only in their PlacementRules.
 class Fitter {
@@ -35,41 +52,52 @@ class Fitter {
            pod_request_->selector.accepts_id(candidate.identity->id);
   }
 
-  [[nodiscard]] std::int64_t free_mib(const CardState& candidate) const {
-    return usable_mib(*candidate.card, *pod_request_->profile) - candidate.use.memory_mib;
+  [[nodiscard]] std::int64_t free_mib(const ContainerRequest& request, const CardState& candidate) const {
+    return capacity_mib(request, *candidate.card, *pod_request_->profile) - candidate.use.memory_mib;
   }
 
-  [[nodiscard]] std::optional<Obstacle> obstacle(const CardState& candidate, const Portion& wanted) const {
+  [[nodiscard]] std::optional<Obstacle> obstacle(const ContainerRequest& request, const CardState& candidate,
+                                                 const Portion& wanted) const {
     const auto& card = *candidate.card;
-    if (!candidate.identity->healthy && pod_request_->host->scheduler.placement.checks_health)
-      return Obstacle::unhealthy;
+    const auto& scheduler = pod_request_->host->scheduler;
+    if (!candidate.identity->healthy && scheduler.placement.checks_health) return Obstacle::unhealthy;
+    if (request.whole_device && card.replicas > 1) {
+      return candidate.use.sharers >= card.replicas ? std::optional(Obstacle::slots) : std::nullopt;
+    }
     if (candidate.use.sharers >= card.slots) return Obstacle::slots;
     if (policy_->idle_cards_only && candidate.use.sharers > 0) return Obstacle::not_idle;
-    if (wanted.copies == 0 || wanted.memory_mib > std::max<std::int64_t>(free_mib(candidate), 0))
+    if (wanted.copies == 0 || wanted.memory_mib > std::max<std::int64_t>(free_mib(request, candidate), 0))
       return Obstacle::memory;
-    if (candidate.use.cores + std::max<std::int64_t>(wanted.cores, 1) > card.cores) return Obstacle::cores;
-    if (wanted.cores == card.cores && candidate.use.sharers > 0) return Obstacle::not_idle;
-    return std::nullopt;
+    // Such a scheduler tests the cores that were asked for, and only then books the slice's.
+    const auto cores = scheduler.books_slice_cores ? request.cores : wanted.cores;
+    if (candidate.use.cores + std::max<std::int64_t>(cores, 1) > card.cores) return Obstacle::cores;
+    if (cores == card.cores && candidate.use.sharers > 0) return Obstacle::not_idle;
+    return has_place_for(wanted, candidate) ? std::nullopt : std::optional(Obstacle::slices);
   }
 
-  /// How many of the container's GPUs the card can take now, up to `most`.
-  [[nodiscard]] std::int64_t room(CardState candidate, const Portion& wanted, std::int64_t most) const {
-    if (const auto found = obstacle(candidate, wanted)) {
+  /// Adds what the card can take now of the container's GPUs, and returns whether that is any.
+  bool pick_from(CardState& candidate, const ContainerRequest& request, Picks& picks) const {
+    const auto wanted = portion(request, *candidate.card, *pod_request_->profile);
+    if (const auto found = obstacle(request, candidate, wanted)) {
       ++shortage_->cards[*found];
-      if (found == Obstacle::memory) shortage_->most_free_mib = std::max(shortage_->most_free_mib, free_mib(candidate));
-      return 0;
+      if (found == Obstacle::memory)
+        shortage_->most_free_mib = std::max(shortage_->most_free_mib, free_mib(request, candidate));
+      return false;
     }
-    std::int64_t copies = 0;
-    for (; copies < std::min(most, wanted.copies) && !obstacle(candidate, wanted); ++copies) {
-      candidate.use += {1, wanted.memory_mib, wanted.cores};
+    auto trial = candidate;
+    for (auto copies = wanted.copies;
+         copies > 0 && std::ssize(picks) < request.count && !obstacle(request, trial, wanted); --copies) {
+      const CardUsage taken{1, wanted.memory_mib, wanted.cores, free_place(wanted, trial)};
+      trial.use += taken;
+      picks.emplace_back(&candidate, taken);
     }
-    return copies;
+    return true;
   }
 
   bool fit_container(const ContainerRequest& request, CardStates& candidates,
                      std::vector<CardAllocation>& cards) const {
     std::ranges::sort(candidates, std::cref(policy_->cards));
-    std::vector<std::pair<CardState*, Portion>> picks;
+    Picks picks;
     bool any_room = false;
     for (auto& candidate : candidates) {
       if (std::ssize(picks) == request.count) break;
@@ -78,18 +106,15 @@ class Fitter {
           picks.back().first->card->numa != candidate.card->numa) {
         picks.clear();
       }
-      const auto wanted = portion(request, *candidate.card, *pod_request_->profile);
-      const auto copies = room(candidate, wanted, request.count - std::ssize(picks));
-      picks.insert(picks.end(), static_cast<std::size_t>(copies), {&candidate, wanted});
-      any_room |= copies > 0;
+      any_room |= pick_from(candidate, request, picks);
     }
     if (std::ssize(picks) < request.count) {
       if (any_room) ++shortage_->short_nodes;
       return false;
     }
     for (const auto& [candidate, taken] : picks) {
-      candidate->use += {1, taken.memory_mib, taken.cores};
-      cards.push_back({candidate->identity->id, request.slice, taken.memory_mib, taken.cores});
+      candidate->use += taken;
+      cards.push_back({candidate->identity->id, request.slice, taken.memory_mib, taken.cores, taken.places});
     }
     return true;
   }
@@ -143,14 +168,6 @@ double node_score(PlacementRules::NodeScore measure, PlacementRules::NodePolicy 
   return (joins_a_shared_card ? 2.0 * most_cards : 0.0) - idle_cards(before);
 }
 
-bool tolerates(const api::Pod& pod, const GpuNode& node) {
-  // A pod that names its node passes no scheduler.
-  return !pod.nodes.node_name.empty() || std::ranges::all_of(node.taints, [&](const api::Taint& taint) {
-    return std::ranges::any_of(pod.tolerations,
-                               [&](const api::Toleration& toleration) { return toleration.covers(taint); });
-  });
-}
-
 CardStates states_of(const GpuNode& node, const NodeCards& offer, const CardIds::List& identities,
                      const Occupancy& occupancy) {
   const auto uses = occupancy.of(node, offer);
@@ -165,7 +182,10 @@ CardStates states_of(const GpuNode& node, const NodeCards& offer, const CardIds:
 std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_request, const Inventory& inventory,
                                  const Occupancy& occupancy) {
   const auto& rules = pod_request.host->scheduler.placement;
-  if (rules.card_orders.empty()) return std::nullopt;
+  const auto is_long = [](const ContainerRequest& request) { return request.count > most_cards; };
+  if (rules.card_orders.empty() || pod_request.service != Service::own ||
+      std::ranges::any_of(pod_request.containers, is_long))
+    return std::nullopt;
   const auto policy = policy_for(pod.annotations, rules, pod_request.selector.numa_bind());
   Forecast result;
   const Fitter fitter(pod_request, policy, result.shortage);
@@ -173,8 +193,8 @@ std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_requ
   for (const auto& [name, node] : inventory.nodes()) {
     const auto* offer = node.cards_for(*pod_request.profile);
     if (offer == nullptr || node.presence != GpuNode::Presence::present) continue;
-    if (!is_open(offer->shape->partitioning, pod_request) || !pod_request.nodes.accepts(name, node.labels)) continue;
-    if (!tolerates(pod, node)) {
+    if (!is_open(*offer->shape, pod_request) || !pod_request.nodes.accepts(name, node.labels)) continue;
+    if (!pod.tolerates(node.taints)) {
       ++result.shortage.closed_nodes;
       continue;
     }

@@ -7,7 +7,7 @@
 namespace gpugate::devices {
 
 /// Why a card cannot take a container now, in the order that the schedulers test.
-enum class Obstacle : std::uint8_t { unhealthy, slots, not_idle, memory, cores };
+enum class Obstacle : std::uint8_t { unhealthy, slots, not_idle, memory, cores, slices };
 
 /// Why a pod must wait.
 struct Shortage {

@@ -13,25 +13,36 @@ namespace gpugate::devices {
 
 /// What does not change about a card, its identity aside.
 struct Card {
-  std::string model;
+  std::string model{};
   std::int64_t memory_mib = 0;  // 0 if the node does not say
   std::int64_t cores = 100;
   std::int64_t slots = most_cards;
+  std::int64_t replicas = 1;  // how many devices a time-slicing or MPS plugin makes of it
   std::int64_t numa = 0;
   std::int64_t index = 0;
-  std::string mode;
-  std::string slice;             // the resource, if this is a fixed MIG slice
-  std::vector<SliceSize> sizes;  // ascending, if it is cut on demand
+  std::string mode{};
+  std::string slice{};             // the resource, if this is a fixed MIG slice
+  std::vector<SliceSize> sizes{};  // ascending, if it is cut on demand
   bool operator==(const Card&) const = default;
 };
 
 /// Whether a node is a MIG node, and under which strategy.
 enum class Partitioning : std::uint8_t { none, single, mixed, other };
 
+/// How a dialect came to know of a node's cards.
+enum class Origin : std::uint8_t {
+  listed,    // by a register or a pool, which shows that its scheduler serves the node
+  counted,   // from what the node offers, which says nothing of who serves it
+  stock,     // the same, but its scheduler needs a register and so cannot see them
+  borrowed,  // from another scheduler's register
+};
+
 /// A node's cards, largest first. Large clusters have few shapes, and price depends on nothing else.
 struct Shape {
   std::vector<Card> cards;
   Partitioning partitioning = Partitioning::none;
+  Origin origin = Origin::listed;
+  bool awaits_labels = false;  // the node is new, and has not given its cards' size yet
   bool operator==(const Shape&) const = default;
 };
 
@@ -39,6 +50,11 @@ struct CardIdentity {
   std::string id;
   bool healthy = true;  // and not cordoned
   bool operator==(const CardIdentity&) const = default;
+};
+
+struct ListedCard {
+  Card card;
+  CardIdentity identity;
 };
 
 /// Who a node's cards are, in its shape's order. Cards that are merely numbered cost no memory each: to one dialect,
@@ -82,6 +98,7 @@ struct GpuNode {
   Presence presence = Presence::present;
   std::vector<api::Taint> taints;  // those that keep pods away, a cordon included
   std::vector<NodeCards> offers;
+  StringMap allocatable{};  // CPU, memory and extended resources
 
   [[nodiscard]] const NodeCards* cards_for(const Profile& profile) const {
     const auto found = std::ranges::find(offers, &profile, &NodeCards::profile);

@@ -132,6 +132,16 @@ std::set<std::string> Inventory::models(const Profile& profile) const {
   return models;
 }
 
+std::int64_t Inventory::most_devices(const Profile& profile) const {
+  std::int64_t most = 0;
+  for (const auto& group : groups(profile)) {
+    std::int64_t devices = 0;
+    for (const auto& card : group.shape()->cards) devices += card.replicas;
+    most = std::max(most, devices);
+  }
+  return most;
+}
+
 std::int64_t Inventory::largest_mib(const Profile& profile) const {
   std::int64_t largest = 0;
   for (const auto& group : groups(profile)) largest = std::max(largest, group.shape()->cards.front().memory_mib);

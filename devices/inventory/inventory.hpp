@@ -57,6 +57,8 @@ class Inventory {
   [[nodiscard]] const std::map<std::string, GpuNode, std::less<>>& nodes() const { return nodes_; }
   [[nodiscard]] const std::list<ShapeGroup>& groups(const Profile& profile) const;
   [[nodiscard]] std::set<std::string> models(const Profile& profile) const;
+  /// The most that one node offers, each replica counted.
+  [[nodiscard]] std::int64_t most_devices(const Profile& profile) const;
   /// 0 if no card's size is known.
   [[nodiscard]] std::int64_t largest_mib(const Profile& profile) const;
 

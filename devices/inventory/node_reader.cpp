@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "api/quantity.hpp"
 #include "base/text.hpp"
+#include "devices/inventory/offered_cards.hpp"
 #include "devices/inventory/registers.hpp"
 
 namespace gpugate::devices {
@@ -14,163 +14,153 @@ namespace {
 using Cards = std::vector<ListedCard>;
 using Format = InventorySource::Format;
 
-/// 0 if the resource is absent. The kubelet never removes a stale resource; it sets it to 0, which means the same.
-std::int64_t allocatable(const api::Node& node, std::string_view resource) {
-  const auto quantity = api::parse_quantity(node.allocatable.value(resource));
-  return quantity && !quantity->negative ? quantity->value.value() : 0;
-}
-
-void append_copies(Cards& cards, Card card, std::int64_t count, const std::string& id_prefix) {
-  if (count > most_cards) throw std::runtime_error(fmt::format("more than {} cards", most_cards));
-  if (card.memory_mib > largest_card_mib) throw std::runtime_error("a card of more than 16 TiB");
-  for (std::int64_t i = 0; i < count; ++i) {
-    card.index = static_cast<std::int64_t>(cards.size());
-    cards.push_back({card, {id_prefix + std::to_string(card.index)}});
-  }
-}
-
-/// A sharing plugin advertises each card many times over.
-bool has_register(const api::Node& node, const std::string& count_resource, const Catalog& catalog) {
-  return std::ranges::any_of(catalog.all(), [&](const Profile& other) {
-    return other.resource(Value::count) == count_resource && node.annotations.contains(other.inventory.annotation);
-  });
-}
-
-Cards from_labels(const api::Node& node, const Profile& profile, const Catalog& catalog) {
-  const auto& names = profile.inventory.labels;
-  const auto number = [&](const std::string& label) { return parse_digits(node.labels.value(label)).value_or(0); };
+/// What one profile's way of reading finds on a node.
+struct Source {
   Cards cards;
-  if (const auto offered = allocatable(node, profile.resource(Value::count)); offered > 0) {
-    Card card;
-    card.model = node.labels.value(names.model);
-    // Old releases of GPU feature discovery wrote bytes.
-    const auto memory = number(names.memory);
-    card.memory_mib = memory >= api::bytes_per_mib ? memory / api::bytes_per_mib : memory;
-    const auto labelled = (Amount(number(names.count)) * std::max<std::int64_t>(number(names.replicas), 1)).value();
-    // On a node with several models, the labels count only one of them.
-    const bool labels_suffice = labelled > 0 && has_register(node, profile.resource(Value::count), catalog);
-    append_copies(cards, card, labels_suffice ? labelled : std::max(labelled, std::min(offered, most_cards)),
-                  node.name + "-");
-    for (auto& listed : cards) listed.identity.healthy = listed.card.index < offered;
-  }
-  for (const auto& resource : node.allocatable) {
-    if (const auto slice = slice_card(resource.first, profile)) {
-      append_copies(cards, *slice, allocatable(node, resource.first), node.name + "-");
-    }
-  }
-  return cards;
+  Origin origin = Origin::counted;
+  Partitioning partitioning = Partitioning::none;
+
+  [[nodiscard]] bool is_sized() const { return cards.front().card.memory_mib > 0; }
+};
+using Sources = std::map<std::string, Source>;  // by profile
+
+bool is_shared_out(const api::Node& node, const std::string& count_resource, const Catalog& catalog) {
+  return allocatable(node, count_resource) > 0 && std::ranges::any_of(catalog.all(), [&](const Profile& other) {
+           return other.resource(Value::count) == count_resource &&
+                  node.annotations.contains(other.inventory.annotation);
+         });
 }
 
-Cards from_capacity(const api::Node& node, const Profile& profile, const std::string& id_prefix) {
-  auto count = allocatable(node, profile.resource(Value::count));
-  auto cores = (Amount(count) * profile.units.cores_per_device).value();
-  if (profile.inventory.counted_by_cores) {
-    cores = allocatable(node, profile.resource(Value::cores));
-    count = divide_up(cores, profile.units.cores_per_device);
-  }
-  Cards cards;
-  if (count == 0) return cards;
-  Card card;
-  card.model = profile.name;
-  card.cores = profile.units.cores_per_device;
-  const auto total_mib = Amount(allocatable(node, profile.resource(Value::memory))) * profile.unit_mib();
-  card.memory_mib = total_mib.zero() ? profile.inventory.memory_mib : (total_mib * card.cores).value() / cores;
-  append_copies(cards, card, count, id_prefix);
-  return cards;
-}
-
-Cards read_source(const api::Node& node, const Profile& profile, const Catalog& catalog) {
+Cards registered_cards(const api::Node& node, const Profile& profile, const std::string& id_prefix) {
   const auto& source = profile.inventory;
-  const auto id_prefix = [&] { return node.name + "-" + source.id_infix + (source.id_infix.empty() ? "" : "-"); };
-  if (source.format == Format::labels) return from_labels(node, profile, catalog);
-  if (source.format == Format::capacity) return from_capacity(node, profile, id_prefix());
-
   const auto text = node.annotations.value(source.annotation);
-  if (source.format == Format::none || text.empty() || allocatable(node, profile.resource(Value::count)) == 0)
-    return {};
   auto cards =
-      source.format == Format::records ? read_register(text, profile) : read_slice_table(text, profile, id_prefix());
+      source.format == Format::records ? read_register(text, profile) : read_slice_table(text, profile, id_prefix);
   if (std::ssize(cards) > most_cards) throw std::runtime_error(fmt::format("more than {} cards", most_cards));
   const auto cordoned = comma_items(node.annotations.value(source.cordon_annotation));
-  for (auto& listed : cards) listed.identity.healthy &= !includes(cordoned, listed.identity.id);
+  const auto labelled = std::min(parse_digits(node.labels.value(card_size_label)).value_or(0), largest_card_mib);
+  for (auto& [card, identity] : cards) {
+    identity.healthy &= !includes(cordoned, identity.id);
+    if (card.memory_mib == 0) card.memory_mib = labelled;
+  }
   return cards;
 }
 
-Partitioning partitioning(const api::Node& node, const Profile& profile) {
-  const auto is_slice = [&](const StringMap::Entry& resource) {
-    return !profile.keys.slice_prefix.empty() && resource.first.starts_with(profile.keys.slice_prefix) &&
-           allocatable(node, resource.first) > 0;
-  };
-  const auto* label = node.labels.find(profile.inventory.labels.partitioned);
-  if (label != nullptr ? !parse_go_bool(*label).value_or(false) : std::ranges::none_of(node.allocatable, is_slice)) {
-    return Partitioning::none;
+Source read_source(const api::Node& node, const Profile& profile, const Catalog& catalog) {
+  const auto& source = profile.inventory;
+  const auto& count = profile.resource(Value::count);
+  const auto id_prefix = [&] { return node.name + "-" + source.id_infix + (source.id_infix.empty() ? "" : "-"); };
+  if (source.format == Format::capacity) return {capacity_cards(node, profile, id_prefix())};
+  if (source.format == Format::labels) {
+    return {labelled_cards(node, profile, is_shared_out(node, count, catalog)), Origin::counted,
+            partitioning_of(node, profile)};
   }
-  const auto strategy = node.labels.value(profile.inventory.labels.strategy);
-  if (strategy == "single") return Partitioning::single;
-  return strategy == "mixed" ? Partitioning::mixed : Partitioning::other;
+  if (!source.has_register() || allocatable(node, count) == 0) return {};
+  if (!node.annotations.value(source.annotation).empty())
+    return {registered_cards(node, profile, id_prefix()), Origin::listed};
+  // The vendor's own plugin serves the count. Some vendors have a profile for just that.
+  const bool is_ours_to_price = profile.keys.used_alone[Value::count] && catalog.uses_of(count).size() == 1;
+  return {is_ours_to_price ? labelled_cards(node, profile, false) : Cards(), Origin::stock};
 }
 
-NodeCards make_offer(Cards cards, Partitioning partitioned) {
+void size_from_pool(Cards& cards, const Pool* pool) {
+  for (auto& listed : cards) {
+    if (pool == nullptr || listed.card.memory_mib > 0) continue;
+    listed.card.memory_mib = pool->memory_mib;
+    if (listed.card.model.empty()) listed.card.model = pool->model;
+  }
+}
+
+NodeCards make_offer(const Profile* profile, Source source) {
   // A register's order changes from scan to scan, which must not look like a new shape.
-  std::ranges::sort(cards, [](const ListedCard& a, const ListedCard& b) {
+  std::ranges::sort(source.cards, [](const ListedCard& a, const ListedCard& b) {
     return std::tie(b.card.memory_mib, a.card.index, a.identity.id) <
            std::tie(a.card.memory_mib, b.card.index, b.identity.id);
   });
-  Shape shape{{}, partitioned};
+  Shape shape{{}, source.partitioning, source.origin};
   CardIds::List identities;
-  identities.reserve(cards.size());
-  for (auto& listed : cards) {
+  identities.reserve(source.cards.size());
+  for (auto& listed : source.cards) {
     shape.cards.push_back(std::move(listed.card));
     identities.push_back(std::move(listed.identity));
   }
   CardIds ids(std::move(identities), shape);
-  return {nullptr, std::make_shared<const Shape>(std::move(shape)), std::move(ids)};
+  return {profile, std::make_shared<const Shape>(std::move(shape)), std::move(ids)};
+}
+
+/// The count of the vendor's own plugin, for a dialect whose pods are placed by that.
+std::string_view stock_count(const Profile& profile) {
+  return profile.left_alone ? profile.resource(Value::count) : profile.keys.shares.excludes;
+}
+
+/// Such a dialect learns only models and sizes from a register. The slices that the node offers stay its own.
+Source borrow(const Source& lender, const Source* own, const std::string& node) {
+  Source source{{}, Origin::borrowed, own != nullptr ? own->partitioning : Partitioning::none};
+  for (const auto& listed : lender.cards) {
+    Card card;
+    card.model = listed.card.model;
+    card.memory_mib = listed.card.memory_mib;
+    append_copies(source.cards, card, 1, node + "-");
+  }
+  for (std::size_t i = 0; own != nullptr && i < own->cards.size(); ++i) {
+    if (!own->cards[i].card.slice.empty()) append_copies(source.cards, own->cards[i].card, 1, node + "-");
+  }
+  return source;
 }
 
 /// Gives each dialect the first of its sources that states a size, or failing that, the first that has cards.
-std::vector<NodeCards> share_out(const std::map<std::string, NodeCards>& sources, const Catalog& catalog) {
-  const auto is_sized = [](const NodeCards& offer) { return offer.shape->cards.front().memory_mib > 0; };
+std::vector<NodeCards> share_out(const Sources& sources, const std::string& node, const Catalog& catalog) {
   std::vector<NodeCards> offers;
   for (const auto* profile : catalog.enabled()) {
-    const NodeCards* chosen = nullptr;
+    const Source* chosen = nullptr;
+    bool borrows = false;
     for (const auto& name : profile->inventory.cards_from) {
       const auto* source = lookup(sources, name);
-      if (source != nullptr && (chosen == nullptr || (!is_sized(*chosen) && is_sized(*source)))) chosen = source;
+      if (source == nullptr || (chosen != nullptr && (chosen->is_sized() || !source->is_sized()))) continue;
+      const auto& lender = *catalog.find(name);
+      const bool is_loan = &lender != profile && lender.inventory.has_register() && !stock_count(*profile).empty();
+      if (is_loan && lender.resource(Value::count) != stock_count(*profile)) continue;
+      chosen = source;
+      borrows = is_loan;
     }
-    if (chosen != nullptr) offers.push_back({profile, chosen->shape, chosen->ids});
+    if (chosen == nullptr) continue;
+    offers.push_back(make_offer(profile, borrows ? borrow(*chosen, lookup(sources, profile->name), node) : *chosen));
   }
   return offers;
 }
 
-}  // namespace
-
-std::optional<Card> slice_card(std::string_view resource, const Profile& profile) {
-  if (profile.keys.slice_prefix.empty() || !resource.starts_with(profile.keys.slice_prefix)) return std::nullopt;
-  const auto name = parse_slice_name(resource.substr(profile.keys.slice_prefix.size()));
-  if (name.width == 0 || name.gib == 0) return std::nullopt;
-  constexpr std::int64_t widest_slice = 7;
-  Card card;
-  card.model = card.slice = resource;
-  card.memory_mib = name.gib * 1024;
-  card.cores = divide_up(profile.units.cores_per_device * std::min(name.width, widest_slice), widest_slice);
-  return card;
+StringMap requestable(const StringMap& allocatable) {
+  StringMap kept;
+  for (const auto& [resource, amount] : allocatable) {
+    if (resource == "cpu" || resource == "memory" || resource.find('/') != std::string::npos)
+      kept.add(resource, amount);
+  }
+  return kept;
 }
 
-GpuNode read_cards(api::Node facts, const Catalog& catalog) {
-  std::map<std::string, NodeCards> sources;
+}  // namespace
+
+NodeReading read_cards(api::Node facts, const Catalog& catalog, std::span<const Pool> pools) {
+  Sources sources;
+  std::string errors;
   for (const auto& profile : catalog.all()) {
     const auto draws_on_it = [&](const Profile* user) { return includes(user->inventory.cards_from, profile.name); };
     if (!profile.enabled && std::ranges::none_of(catalog.enabled(), draws_on_it)) continue;
     try {
-      auto cards = read_source(facts, profile, catalog);
-      if (!cards.empty()) sources[profile.name] = make_offer(std::move(cards), partitioning(facts, profile));
+      auto source = read_source(facts, profile, catalog);
+      if (source.cards.empty()) continue;
+      size_from_pool(source.cards, pool_of(facts, profile, pools, catalog));
+      sources[profile.name] = std::move(source);
     } catch (const std::runtime_error& error) {
       const auto& where = profile.inventory.annotation.empty() ? profile.name : profile.inventory.annotation;
-      throw std::runtime_error(fmt::format("{}: {}", where, error.what()));
+      errors += fmt::format("{}{}: {}", errors.empty() ? "" : "; ", where, error.what());
     }
   }
-  return {std::move(facts.name), std::move(facts.labels), GpuNode::Presence::present, std::move(facts.taints),
-          share_out(sources, catalog)};
+  std::erase_if(facts.taints, [](const api::Taint& taint) { return taint.effect == "PreferNoSchedule"; });
+  auto offers = share_out(sources, facts.name, catalog);
+  return {{std::move(facts.name), std::move(facts.labels), GpuNode::Presence::present, std::move(facts.taints),
+           std::move(offers), requestable(facts.allocatable)},
+          std::move(errors)};
 }
 
 GpuNode pool_node(const Pool& pool, std::string name, const Catalog& catalog) {
@@ -179,11 +169,23 @@ GpuNode pool_node(const Pool& pool, std::string name, const Catalog& catalog) {
   card.model = pool.model;
   card.memory_mib = pool.memory_mib;
   card.cores = profile->units.cores_per_device;
-  Cards cards;
-  append_copies(cards, card, pool.cards, name + "-");
-  auto offers =
-      share_out({{profile->inventory.cards_from.front(), make_offer(std::move(cards), Partitioning::none)}}, catalog);
-  return {std::move(name), pool.labels, GpuNode::Presence::pool, {}, std::move(offers)};
+  Source source{{}, Origin::listed};
+  append_copies(source.cards, card, pool.cards, name + "-");
+  const auto& from = profile->inventory.cards_from;
+  auto offers = share_out({{includes(from, profile->name) ? profile->name : from.front(), source}}, name, catalog);
+  return {std::move(name), labels_of(pool, catalog), GpuNode::Presence::pool, {}, std::move(offers)};
+}
+
+bool set_awaits_labels(GpuNode& node, bool awaits) {
+  bool any_unsized = false;
+  for (auto& offer : node.offers) {
+    if (offer.shape->cards.back().memory_mib > 0) continue;
+    auto shape = *offer.shape;
+    shape.awaits_labels = awaits;
+    offer.shape = std::make_shared<const Shape>(std::move(shape));
+    any_unsized = true;
+  }
+  return any_unsized;
 }
 
 }  // namespace gpugate::devices

@@ -1,28 +1,21 @@
 #pragma once
 
-#include <optional>
-
-#include "api/node.hpp"
 #include "devices/inventory/card.hpp"
-#include "devices/profile/catalog.hpp"
+#include "devices/inventory/pool.hpp"
 
 namespace gpugate::devices {
 
-/// The node with the cards that it offers to each dialect. Throws std::runtime_error for a broken register.
-GpuNode read_cards(api::Node facts, const Catalog& catalog);
-
-/// Nodes that an autoscaler could bring.
-struct Pool {
-  std::string dialect;
-  std::string model;
-  std::int64_t memory_mib = 0;
-  std::int64_t cards = 0;
-  StringMap labels;
+struct NodeReading {
+  GpuNode node;
+  std::string error;  // what is wrong with the registers that were left out
 };
+
+/// The node with the cards that it offers to each dialect.
+NodeReading read_cards(api::Node facts, const Catalog& catalog, std::span<const Pool> pools = {});
 
 GpuNode pool_node(const Pool& pool, std::string name, const Catalog& catalog);
 
-/// The card that a fixed slice's resource stands for, such as 3g.20gb. Empty if the name gives no size.
-std::optional<Card> slice_card(std::string_view resource, const Profile& profile);
+/// Says of the node's unsized cards whether their size may be yet to come. Returns whether it has any.
+bool set_awaits_labels(GpuNode& node, bool awaits);
 
 }  // namespace gpugate::devices

@@ -4,6 +4,7 @@
 
 #include "base/json/parse.hpp"
 #include "base/text.hpp"
+#include "devices/inventory/card_table.hpp"
 
 namespace gpugate::devices {
 namespace {
@@ -49,11 +50,18 @@ ListedCard read_columns(const StringMap& columns, const Profile& profile) {
 
 std::vector<SliceSize> read_sizes(const Field& record) {
   std::vector<SliceSize> sizes;
-  for (const auto& size : record["migProfiles"].items()) {
-    const auto places = static_cast<std::int64_t>(size["placements"].items().size());
-    sizes.push_back({size["memoryMB"].integer_in(1, largest_figure), std::max<std::int64_t>(places, 1)});
+  for (const auto& entry : record["migProfiles"].items()) {
+    SliceSize size{.memory_mib = entry["memoryMB"].integer_in(1, largest_figure),
+                   .cores = std::clamp<std::int64_t>(entry["core"].integer(), 0, 100),
+                   .width = parse_slice_name(entry["name"].text()).width};
+    for (const auto& place : entry["placements"].items()) size.places.push_back(read_place(place));
+    // HAMi lays the odd widths from the far end, which leaves the aligned places to the even ones.
+    std::ranges::sort(size.places);
+    if (size.width == 1 || size.width == 3) std::ranges::reverse(size.places);
+    size.copies = std::max<std::int64_t>(std::ssize(size.places), 1);
+    sizes.push_back(std::move(size));
   }
-  std::ranges::sort(sizes, {}, &SliceSize::memory_mib);
+  std::ranges::sort(sizes, {}, [](const SliceSize& size) { return std::pair(size.memory_mib, size.width); });
   return sizes;
 }
 
@@ -88,12 +96,23 @@ std::vector<ListedCard> read_csv(std::string_view text, const Profile& profile) 
   return cards;
 }
 
-std::vector<SliceSize> known_sizes(const std::string& model, const InventorySource& source) {
-  for (const auto& geometry : source.geometries) {
-    const auto named = [&](const std::string& part) { return model.find(part) != std::string::npos; };
+std::vector<SliceSize> known_sizes(const Card& card, const Profile& profile) {
+  for (const auto& geometry : profile.inventory.geometries) {
+    const auto named = [&](const std::string& part) { return card.model.find(part) != std::string::npos; };
     if (std::ranges::any_of(geometry.models, named)) return geometry.slices;
   }
-  return {};
+  const auto* known = profile.scheduler.books_slice_cores ? nearest_card(card.model, card.memory_mib) : nullptr;
+  return known != nullptr ? known->mig_sizes : std::vector<SliceSize>();
+}
+
+/// Where the register gives no figure, a slice's cores follow from its width, and that from how many fit.
+void add_slice_cores(Card& card) {
+  const auto* known = nearest_card(card.model, card.memory_mib);
+  const auto slots = known != nullptr ? known->mig_slots : usual_mig_slots;
+  for (auto& size : card.sizes) {
+    const auto width = size.width > 0 ? size.width : std::max<std::int64_t>(slots / size.copies, 1);
+    if (size.cores == 0) size.cores = slice_cores(width, slots);
+  }
 }
 
 }  // namespace
@@ -102,7 +121,8 @@ std::vector<ListedCard> read_register(std::string_view text, const Profile& prof
   text = trim(text);
   auto cards = text.starts_with('[') ? read_json(text, profile) : read_csv(text, profile);
   for (auto& [card, identity] : cards) {
-    if (card.mode == cut_on_demand && card.sizes.empty()) card.sizes = known_sizes(card.model, profile.inventory);
+    if (card.mode == cut_on_demand && card.sizes.empty()) card.sizes = known_sizes(card, profile);
+    if (profile.scheduler.books_slice_cores && !card.sizes.empty()) add_slice_cores(card);
     // A scheduler that compares modes literally knows two only, and falls back to the plain one.
     if (profile.keys.selectors.literal && card.sizes.empty()) card.mode = plain_mode;
   }
@@ -135,6 +155,13 @@ std::vector<ListedCard> read_slice_table(std::string_view text, const Profile& p
     cards.push_back({card, {id_prefix + std::to_string(card.index)}});
   }
   return cards;
+}
+
+std::int64_t read_place(const Field& placement) {
+  constexpr std::int64_t most_positions = 16;
+  const auto size = placement["size"].integer_in(1, most_positions);
+  const auto start = std::clamp<std::int64_t>(placement["start"].integer(), 0, most_positions);
+  return ((std::int64_t{1} << size) - 1) << start;
 }
 
 SliceName parse_slice_name(std::string_view name) {

@@ -3,7 +3,7 @@
 namespace gpugate::devices {
 namespace {
 
-constexpr std::int64_t mib_per_gib = 1024;
+using api::mib_per_gib;
 
 std::int64_t wanted_mib(const ContainerRequest& request, const Card& card, const Profile& profile) {
   if (request.memory_mib > 0) {
@@ -13,16 +13,21 @@ std::int64_t wanted_mib(const ContainerRequest& request, const Card& card, const
   return card.memory_mib == 0 ? 0 : share_mib(request.share, usable_mib(card, profile), profile);
 }
 
-Portion slice_for(const ContainerRequest& request, const Card& card, std::int64_t memory_mib) {
+Portion slice_for(const ContainerRequest& request, const Card& card, std::int64_t memory_mib,
+                  const Scheduler& scheduler) {
+  const auto cores = scheduler.books_slice_cores ? 0 : request.cores;
   for (const auto& size : card.sizes) {
-    const bool large_enough = size.memory_mib >= memory_mib && (size.cores == 0 || size.cores >= request.cores);
+    const bool large_enough = size.memory_mib >= memory_mib && (size.cores == 0 || size.cores >= cores);
     if (request.slice_width > 0 ? size.width == request.slice_width : large_enough) {
-      return {size.memory_mib, std::max(size.cores, request.cores), size.copies};
+      return {size.memory_mib, std::max(size.cores, cores), scheduler.one_slice_per_card ? 1 : size.copies, &size};
     }
   }
-  // Even the largest slice is a little smaller than its card, yet it is what a whole card comes to.
-  const bool whole_card = request.memory_mib == 0 && request.slice_width == 0;
-  return {memory_mib, request.cores, whole_card ? 1 : 0};
+  return {memory_mib, request.cores, 0};
+}
+
+Portion one_device(const ContainerRequest& request, const Card& card) {
+  const auto cores = request.slice.empty() ? std::min(request.cores, card.cores) : card.cores;
+  return {divide_up(card.memory_mib, card.replicas), divide_up(cores, card.replicas), card.replicas};
 }
 
 }  // namespace
@@ -38,22 +43,29 @@ std::int64_t usable_mib(const Card& card, const Profile& profile) {
 }
 
 Portion portion(const ContainerRequest& request, const Card& card, const Profile& profile) {
+  if (request.whole_device) return one_device(request, card);
   const auto memory_mib = wanted_mib(request, card, profile);
-  if (!card.sizes.empty()) return slice_for(request, card, memory_mib);
+  if (!card.sizes.empty()) return slice_for(request, card, memory_mib, profile.scheduler);
   const bool fits = (card.memory_mib == 0 || memory_mib <= usable_mib(card, profile)) && request.cores <= card.cores;
   // With no table of slices, a width could be the whole card.
-  return {memory_mib, request.slice_width > 0 ? card.cores : request.cores, fits ? 1 : 0};
+  return {memory_mib, request.slice_width > 0 ? card.cores : request.cores, fits ? card.replicas : 0};
+}
+
+std::int64_t capacity_mib(const ContainerRequest& request, const Card& card, const Profile& profile) {
+  if (request.whole_device) return divide_up(card.memory_mib, card.replicas) * card.replicas;
+  return std::max(usable_mib(card, profile), card.sizes.empty() ? 0 : card.sizes.back().memory_mib) * card.replicas;
 }
 
 bool needs_card_size(const ContainerRequest& request, const Profile& profile) {
   return request.memory_mib == 0 || (profile.units.small_memory_is_gib && request.memory_mib < mib_per_gib);
 }
 
-bool is_open(Partitioning partitioning, const PodRequest& pod_request) {
+bool is_open(const Shape& shape, const PodRequest& pod_request) {
+  if (shape.origin == Origin::stock && pod_request.service == Service::own) return false;
   if (!pod_request.host->asks_by_annotation()) return true;
   const bool wants_slices = std::ranges::any_of(pod_request.containers,
                                                 [](const ContainerRequest& request) { return !request.slice.empty(); });
-  switch (partitioning) {
+  switch (shape.partitioning) {
     case Partitioning::none:
       return !wants_slices;
     case Partitioning::single:

@@ -13,8 +13,9 @@ std::vector<std::string> frozen_annotations_of(const Profile& profile) {
   const auto& shares = profile.keys.shares;
   const auto& selectors = profile.keys.selectors;
   std::vector<std::string> keys;
-  for (const auto* key : {&profile.keys.percentage_annotation, &shares.fraction, &shares.memory, &shares.count,
-                          &shares.container, &selectors.mode, &selectors.numa_bind}) {
+  for (const auto* key :
+       {&profile.keys.percentage_annotation, &shares.fraction, &shares.memory, &shares.count, &shares.container,
+        &shares.container_request, &shares.container_limit, &selectors.mode, &selectors.numa_bind}) {
     remember(keys, *key);
   }
   for (const auto* list : {&selectors.use_type, &selectors.no_use_type, &selectors.use_uuid, &selectors.no_use_uuid}) {
@@ -26,6 +27,18 @@ std::vector<std::string> frozen_annotations_of(const Profile& profile) {
   return keys;
 }
 
+/// The resources that pods also use without the scheduler that shares them.
+std::vector<std::string> stock_names_of(const std::vector<Profile>& profiles) {
+  std::vector<std::string> names;
+  for (const auto& profile : profiles) {
+    for (const auto& name : profile.keys.stock_resources) remember(names, name);
+    for (const auto value : all_values) {
+      if (profile.left_alone || profile.keys.used_alone[value]) remember(names, profile.resource(value));
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 ProfileClash::ProfileClash(const Profile& first, const Profile& second, const std::string& resource)
@@ -33,10 +46,15 @@ ProfileClash::ProfileClash(const Profile& first, const Profile& second, const st
           fmt::format("profiles {} and {} both read the resource {}", first.name, second.name, resource)),
       names{first.name, second.name} {}
 
-Catalog::Catalog(std::vector<Profile> profiles) : profiles_(std::move(profiles)) {
-  const auto* leader = find(leading_profile);
+Catalog::Catalog(std::vector<Profile> profiles)
+    : profiles_(std::move(profiles)), leader_(find(leading_profile)), stock_names_(stock_names_of(profiles_)) {
+  remember(env_names_, std::string(visible_devices()));
   for (auto& profile : profiles_) {
-    if (!profile.scheduler.name && leader != nullptr) profile.scheduler.name = leader->scheduler.name;
+    for (const auto value : all_values) {
+      if (!profile.keys.used_alone_given) profile.keys.used_alone[value] = is_stock(profile.resource(value));
+    }
+    if (!profile.scheduler.name && !profile.left_alone && leader_ != nullptr)
+      profile.scheduler.name = leader_->scheduler.name;
     if (profile.quota_of.empty()) profile.quota_of = profile.name;
     if (profile.inventory.cards_from.empty()) profile.inventory.cards_from = {profile.name};
     profile.keys.frozen_annotations = frozen_annotations_of(profile);

@@ -45,6 +45,21 @@ class Catalog {
   /// The enabled profiles that read a resource.
   [[nodiscard]] std::span<const ResourceUse> uses_of(std::string_view resource) const;
   [[nodiscard]] const Profile* slicer_of(std::string_view resource) const;
+  /// Whether an enabled profile reads it, as one of its figures or as a slice.
+  [[nodiscard]] bool reads(std::string_view resource) const {
+    return !uses_of(resource).empty() || slicer_of(resource) != nullptr;
+  }
+  /// Whether a vendor's own plugin serves it, whoever else does.
+  [[nodiscard]] bool is_stock(std::string_view resource) const { return includes(stock_names_, resource); }
+  /// Whether its pods are placed by the leading profile's scheduler.
+  [[nodiscard]] bool is_led(const Profile& profile) const {
+    return leader_ != nullptr && !profile.scheduler_name().empty() &&
+           profile.scheduler_name() == leader_->scheduler_name();
+  }
+  /// The variable with which a container asks the runtime for cards behind every scheduler's back.
+  [[nodiscard]] std::string_view visible_devices() const {
+    return leader_ != nullptr ? leader_->mutation.env.visible_devices : std::string_view();
+  }
   [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
   [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
   [[nodiscard]] const std::vector<std::string>& helper_namespaces() const { return helper_namespaces_; }
@@ -53,6 +68,8 @@ class Catalog {
   void index(const Profile& profile);
 
   std::vector<Profile> profiles_;
+  const Profile* leader_;
+  std::vector<std::string> stock_names_;
   std::vector<const Profile*> enabled_;
   std::vector<const Profile*> slicers_;
   std::vector<const Profile*> sharers_;
@@ -63,13 +80,5 @@ class Catalog {
   std::vector<std::string> env_names_;
   std::vector<std::string> helper_namespaces_;
 };
-
-struct ProfileText {
-  std::string_view file;
-  std::string_view yaml;
-};
-
-/// The files of devices/profiles, which the build embeds.
-std::span<const ProfileText> built_in_profiles();
 
 }  // namespace gpugate::devices

@@ -13,6 +13,7 @@
 namespace gpugate::devices {
 
 inline constexpr std::int64_t most_cards = 1024;
+inline constexpr std::int64_t most_replicas = std::int64_t{1} << 20U;  // of one card
 inline constexpr std::int64_t largest_card_mib = std::int64_t{1} << 24U;
 
 /// A size into which a card can be cut on demand.
@@ -21,6 +22,7 @@ struct SliceSize {
   std::int64_t copies = 1;
   std::int64_t cores = 0;  // 0 if the slice leaves the cores as they were asked for
   std::int64_t width = 0;
+  std::vector<std::int64_t> places{};  // where on the card it can lie, as bit masks in the order they are tried
   bool operator==(const SliceSize&) const = default;
 };
 
@@ -32,7 +34,10 @@ struct InventorySource {
     std::vector<SliceSize> slices;
   };
   struct Labels {
-    std::string count, replicas, memory, model, partitioned, strategy;
+    std::vector<std::string> count, replicas, memory, memory_gib, model, slice;  // the first that a node has counts
+    std::string partitioned, strategy;
+    std::string slice_infix;     // in a model's name, before the slice that each device is
+    std::string renamed_suffix;  // of a resource whose replicas have a name of their own
   };
 
   std::vector<std::string> cards_from;  // the profiles whose sources it uses, in order
@@ -51,6 +56,9 @@ struct InventorySource {
   bool counted_by_cores = false;
   std::int64_t memory_mib = 0;
   std::string id_infix;
+  std::string model_prefix;  // what the register puts before the driver's name for a card
+
+  [[nodiscard]] bool has_register() const { return format == Format::records || format == Format::slice_table; }
 };
 
 /// The pod annotations that pick cards.
@@ -65,13 +73,15 @@ struct SelectorKeys {
 /// The pod annotations that ask for a share, in a dialect that has no resources.
 struct ShareKeys {
   std::string fraction, memory, count, container;
-  std::string excludes;  // the resource that cannot be combined with a share
+  std::string container_request, container_limit;  // in bytes; a * stands for the container's name
+  std::string excludes;                            // the resource that cannot be combined with a share
 };
 
 /// What the scheduler writes on a pod that it has placed.
 struct AllocationKeys {
   std::string record;
   std::string node;
+  std::string slices;  // where on their cards its slices lie
   std::string group_label;
   std::vector<std::string> others;
 };
@@ -110,11 +120,15 @@ enum class QueueKind : std::uint8_t { none, volcano, kai };
 struct RequestKeys {
   PerValue<std::string> resources;
   PerValue<bool> used_alone;  // also used without this scheduler, so no proof of the dialect
+  /// The names that the vendor's own plugin serves. Unless `used_alone` is given, it follows from them.
+  std::vector<std::string> stock_resources;
+  bool used_alone_given = false;
   std::string slice_prefix;
   std::string percentage_annotation;
   ShareKeys shares;
   SelectorKeys selectors;
   /// The annotations that set a pod's size or pick its cards. The catalog gathers them from the other settings.
+  /// A * stands for any text.
   std::vector<std::string> frozen_annotations;
 };
 
@@ -135,7 +149,8 @@ struct Defaults {
   std::int64_t memory_mib = 0;
   std::int64_t cores = 0;
   bool whole_card_takes_all_cores = false;
-  std::int64_t card_mib = 81920;
+  std::int64_t card_mib = 81920;      // a guess, for pods that exist already
+  std::int64_t unknown_card_mib = 0;  // the operator's word, on which new pods may be admitted too
 };
 
 /// How a pod is prepared for the scheduler.
@@ -161,6 +176,8 @@ struct Scheduler {
   std::vector<std::string> helper_namespaces;
   QueueKind queues = QueueKind::none;
   bool shares_whole_cards = false;
+  bool books_slice_cores = false;   // in place of the cores that were asked for
+  bool one_slice_per_card = false;  // for each container
   PlacementRules placement;
   AllocationKeys allocation;
 };
@@ -169,7 +186,10 @@ struct Scheduler {
 struct Profile {
   std::string name;
   bool enabled = true;
-  std::string quota_of;  // the profile whose quota keys count it
+  std::string quota_of;      // the profile whose quota keys count it
+  bool left_alone = false;   // its pods run under any scheduler just as they are written
+  bool gives_way = false;    // to a configured profile that has its name or one of its resources
+  bool counts_only = false;  // its nodes are not expected to give a size
 
   RequestKeys keys;
   Units units;
@@ -188,6 +208,12 @@ struct Profile {
     return scheduler.name ? *scheduler.name : std::string_view{};
   }
   [[nodiscard]] bool asks_by_annotation() const { return !keys.shares.fraction.empty(); }
+  /// Those that ask for a share.
+  [[nodiscard]] std::vector<std::string> share_annotations() const;
+  /// The first of a pod's annotations that asks for a share. Empty if none does.
+  [[nodiscard]] std::string_view share_among(const StringMap& annotations) const;
+  /// Those of a pod's annotations that may not change, in the order of their keys.
+  [[nodiscard]] std::map<std::string_view, std::string_view> frozen_among(const StringMap& annotations) const;
 };
 
 }  // namespace gpugate::devices

@@ -48,6 +48,25 @@ void read_record_layout(Section& section, InventorySource& source) {
   for (const auto& [key, name] : section["fields"].string_map()) source.fields.add(key, name);
 }
 
+void read_labels(const Field& field, InventorySource::Labels& labels) {
+  Section section(field);
+  const auto read_keys = [&](const std::string& name, std::vector<std::string>& keys) {
+    if (const auto given = section[name]; given.present())
+      keys = given.is_list() ? given.strings() : std::vector{given.scalar()};
+  };
+  read_keys("count", labels.count);
+  read_keys("replicas", labels.replicas);
+  read_keys("memory", labels.memory);
+  read_keys("memoryGiB", labels.memory_gib);
+  read_keys("model", labels.model);
+  read_keys("slice", labels.slice);
+  section.read("partitioned", labels.partitioned);
+  section.read("strategy", labels.strategy);
+  section.read("sliceInfix", labels.slice_infix);
+  section.read("renamedSuffix", labels.renamed_suffix);
+  section.done();
+}
+
 void read_inventory(const Field& field, InventorySource& source) {
   using enum InventorySource::Format;
   Section section(field);
@@ -66,16 +85,10 @@ void read_inventory(const Field& field, InventorySource& source) {
   if (section["geometries"].present()) source.geometries.clear();
   for (const auto& item : field["geometries"].items()) source.geometries.push_back(read_geometry(item));
 
-  Section names(section["labels"]);
-  names.read("count", source.labels.count);
-  names.read("replicas", source.labels.replicas);
-  names.read("memory", source.labels.memory);
-  names.read("model", source.labels.model);
-  names.read("partitioned", source.labels.partitioned);
-  names.read("strategy", source.labels.strategy);
-  names.done();
+  section.read("modelPrefix", source.model_prefix);
+  read_labels(section["labels"], source.labels);
   section.done();
-  if ((source.format == records || source.format == slice_table) && source.annotation.empty()) {
+  if (source.has_register() && source.annotation.empty()) {
     field.fail("annotation is missing");
   }
 }
@@ -126,12 +139,15 @@ void read_pod_keys(Section& top, Profile& profile) {
   shares.read("memory", profile.keys.shares.memory);
   shares.read("count", profile.keys.shares.count);
   shares.read("container", profile.keys.shares.container);
+  shares.read("containerRequest", profile.keys.shares.container_request);
+  shares.read("containerLimit", profile.keys.shares.container_limit);
   shares.read("excludes", profile.keys.shares.excludes);
   shares.done();
 
   Section allocation(top["allocation"]);
   allocation.read("record", profile.scheduler.allocation.record);
   allocation.read("node", profile.scheduler.allocation.node);
+  allocation.read("slices", profile.scheduler.allocation.slices);
   allocation.read("groupLabel", profile.scheduler.allocation.group_label);
   allocation.read("others", profile.scheduler.allocation.others);
   allocation.done();
@@ -150,6 +166,7 @@ void read_units(Section& top, Profile& profile) {
   top.read("coresPerDevice", profile.units.cores_per_device, 1, largest_factor);
   top.read("cardMemoryStep", profile.units.card_memory_step, 1, largest_factor);
   top.read("assumedMemoryMiB", profile.defaults.card_mib, 1, largest_card_mib);
+  top.read("unknownCardMiB", profile.defaults.unknown_card_mib, 1, largest_card_mib);
   top.read("defaultCount", profile.defaults.count, 0, most_cards);
   top.read("defaultMemory", profile.defaults.memory_mib, 0, largest_card_mib);
   top.read("defaultCores", profile.defaults.cores, 0, profile.units.cores_per_device);
@@ -159,6 +176,8 @@ void read_units(Section& top, Profile& profile) {
   top.read("countIsSliceWidth", profile.units.count_is_slice_width);
   top.read("smallMemoryIsGiB", profile.units.small_memory_is_gib);
   top.read("sharesWholeCards", profile.scheduler.shares_whole_cards);
+  top.read("booksSliceCores", profile.scheduler.books_slice_cores);
+  top.read("oneSlicePerCard", profile.scheduler.one_slice_per_card);
 }
 
 /// A rule that patches a resource with no name would make a pod that the API server cannot store.
@@ -167,7 +186,7 @@ void check_patched_resources(const Field& document, const Profile& profile) {
     if (!profile.keys.resources[value].empty()) return;
     document.fail(fmt::format("resources.{} is missing", value_names.at(static_cast<std::size_t>(value))));
   };
-  if (!profile.asks_by_annotation()) need(Value::count);
+  if (!profile.asks_by_annotation() && !(profile.left_alone && profile.defaults.count == 0)) need(Value::count);
   if (!profile.keys.percentage_annotation.empty()) need(Value::percentage);
   if (profile.mutation.rewrite_percentage) need(Value::memory);
   if (profile.defaults.whole_card_takes_all_cores) need(Value::cores);
@@ -185,7 +204,14 @@ void read_profile(const Field& document, Profile& profile) {
   if (const auto name = top["schedulerName"]; name.present()) profile.scheduler.name = name.scalar();
   top.read("quotaOf", profile.quota_of);
   read_resources(top["resources"], profile);
-  if (top["usedAlone"].present()) profile.keys.used_alone = {};
+  top.read("leftAlone", profile.left_alone);
+  top.read("givesWay", profile.gives_way);
+  top.read("countsOnly", profile.counts_only);
+  top.read("stockResources", profile.keys.stock_resources);
+  if (top["usedAlone"].present()) {
+    profile.keys.used_alone = {};
+    profile.keys.used_alone_given = true;
+  }
   for (const auto& item : document["usedAlone"].items()) profile.keys.used_alone[read_value(item)] = true;
   top.read("percentageAnnotation", profile.keys.percentage_annotation);
   read_units(top, profile);

@@ -111,6 +111,7 @@ Rule read_rule(const Field& field) {
   }
   if (actions != 1) field.fail("a rule has exactly one of check, round, write, derive");
   for (const auto& guard : field["when"].items()) rule.when.push_back(read_guard(guard));
+  rule.when_routed = field["whenRouted"].flag();
   rule.because = field["because"].scalar();
   return rule;
 }
@@ -122,7 +123,7 @@ Value read_value(const Field& field) { return static_cast<Value>(field.choice(va
 std::vector<Rule> read_rules(const Field& list) {
   std::vector<Rule> rules;
   for (const auto& field : list.items()) {
-    field.allow_only({"check", "round", "write", "derive", "when", "because", "if", "unless"});
+    field.allow_only({"check", "round", "write", "derive", "when", "whenRouted", "because", "if", "unless"});
     auto rule = read_rule(field);
     if (field["if"].flag(true) && !field["unless"].flag(false)) rules.push_back(std::move(rule));
   }

@@ -80,6 +80,7 @@ struct Rule {
   std::vector<Guard> when;
   std::variant<Check, Round, Assign, WriteText> action;
   std::string because;
+  bool when_routed = false;  // another scheduler's pod is not even priced by it
 };
 
 }  // namespace gpugate::devices

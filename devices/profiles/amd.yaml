@@ -5,12 +5,20 @@ values:
   resourceMemoryName: amd.com/gpumem
   resourceCoreName: amd.com/gpucores
 resources: {count: "${resourceCountName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
-usedAlone: [count]
+stockResources: [amd.com/gpu]
 defaultCores: 100
 rules:
   - check: {value: cores, min: 1, max: 100}
-# The register counts compute units, where pods ask in percent.
-inventory: {format: json, annotation: hami.io/node-amd-register, ignoreCores: true}
+  - derive: {value: cores, to: 100}
+    when: [{value: cores, equals: 0}]
+inventory:
+  format: json
+  annotation: hami.io/node-amd-register
+  # The register counts compute units, where pods ask in percent.
+  ignoreCores: true
+  labels:
+    memoryGiB: [amd.com/gpu.vram, beta.amd.com/gpu.vram]
+    model: [amd.com/gpu.product-name, beta.amd.com/gpu.product-name]
 selectors:
   useType: [amd.com/use-gputype]
   noUseType: [amd.com/nouse-gputype]

@@ -42,6 +42,7 @@ variants:
     superPod: true
 
 resources: {count: "${resourceName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
+stockResources: [huawei.com/Ascend310P, huawei.com/Ascend910]
 memoryFactor: ${memoryFactor}
 runtimeClassName: ${runtimeClassName}
 overwriteEnv: ${overwriteEnv}
@@ -50,9 +51,6 @@ rules:
   - check: {value: count, multipleOf: 2, except: [1]}
     if: ${superPod}
     because: its chips come in pairs
-  - write: {value: count, to: 2}
-    if: ${superPod}
-    when: [{value: count, equals: 1}]
   - check: {value: cores, max: 0}
     when: [&hard {annotation: huawei.com/vnpu-mode, not: hami-core}]
     because: "cores can be asked for only with the annotation huawei.com/vnpu-mode: hami-core"
@@ -60,6 +58,15 @@ rules:
     when: [{value: memory, is: absent}]
   - round: {value: memory, sizes: "${templates}", largest: "${memoryAllocatable}", ceiling: "${memoryCapacity}"}
     when: [*hard]
+  # HAMi's webhook pairs a part of a chip too, but refuses such a pair if it finds one already written.
+  - write: {value: count, to: 2}
+    if: ${superPod}
+    whenRouted: true
+    when: [&single {value: count, equals: 1}, {value: memory, equals: "${memoryAllocatable}"}]
+  - write: {value: count, to: 2}
+    if: ${superPod}
+    whenRouted: true
+    when: [*single, {annotation: huawei.com/vnpu-mode, equals: hami-core}]
   - check: {value: memory, oneOf: ["${memoryAllocatable}"]}
     unless: ${superPod}
     when: [*hard, {value: count, above: 1}]
@@ -70,7 +77,11 @@ rules:
     because: more than one pair of devices must be whole ones
   - derive: {value: memory, to: "${memoryAllocatable}"}
     when: [{value: memory, equals: 0}]
-inventory: {format: json, annotation: "hami.io/node-register-${commonWord}", ignoreCores: true}
+inventory:
+  format: json
+  annotation: hami.io/node-register-${commonWord}
+  ignoreCores: true
+  memoryMiB: ${memoryAllocatable}
 selectors:
   useUuid: ["hami.io/use-${commonWord}-uuid"]
   noUseUuid: ["hami.io/no-use-${commonWord}-uuid"]

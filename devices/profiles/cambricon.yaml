@@ -5,6 +5,7 @@ values:
   resourceMemoryName: cambricon.com/mlu.smlu.vmemory
   resourceCoreName: cambricon.com/mlu.smlu.vcore
 resources: {count: "${resourceCountName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
+stockResources: [cambricon.com/mlu]
 memoryUnitMiB: 256
 defaultCores: 100
 inventory: {format: capacity, countedByCores: true, idInfix: cambricon-mlu}

@@ -21,7 +21,7 @@ resources:
   memory: ${resourceMemoryName}
   percentage: ${resourceMemoryPercentageName}
   cores: ${resourceCoreName}
-usedAlone: [count]
+stockResources: [nvidia.com/gpu]
 percentageAnnotation: nvidia.com/gpumem-percentage
 memoryFactor: ${memoryFactor}
 defaultCount: ${defaultGPUNum}
@@ -43,11 +43,8 @@ inventory:
   format: json
   annotation: hami.io/node-nvidia-register
   cordonAnnotation: hami.io/device-cordon
-  # For registers that list no MIG profiles of their own.
-  geometries:
-    - {models: [A30], slices: {6144: 4, 12288: 2, 24576: 1}}
-    - {models: [A100-SXM4-40GB, A100-40GB-PCIe, A100-PCIE-40GB], slices: {5120: 7, 10240: 3, 20480: 2, 40960: 1}}
-    - {models: [A100-SXM4-80GB, A100-80GB-PCIe, A100-PCIE-80GB], slices: {10240: 7, 20480: 3, 40960: 2, 81920: 1}}
+  modelPrefix: NVIDIA-
+booksSliceCores: true
 selectors:
   useType: [nvidia.com/use-gputype]
   noUseType: [nvidia.com/nouse-gputype]
@@ -58,9 +55,9 @@ selectors:
 allocation:
   record: hami.io/vgpu-devices-allocated
   node: hami.io/vgpu-node
+  slices: hami.io/vgpu-mig-allocations
   others:
     - hami.io/vgpu-devices-to-allocate
-    - hami.io/vgpu-mig-allocations
     - hami.io/vgpu-time
     - hami.io/bind-time
     - hami.io/bind-phase

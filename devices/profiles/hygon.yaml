@@ -6,6 +6,7 @@ values:
   resourceCoreName: hygon.com/dcucores
   memoryFactor: 1
 resources: {count: "${resourceCountName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
+stockResources: [hygon.com/dcunum, hygon.com/dcu]
 memoryFactor: ${memoryFactor}
 defaultCores: 100
 inventory: {format: csv, annotation: hami.io/node-dcu-register}

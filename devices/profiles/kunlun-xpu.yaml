@@ -2,6 +2,8 @@ name: kunlun-xpu
 hamiSection: [kunlun]
 values: {resourceCountName: kunlunxin.com/xpu}
 resources: {count: "${resourceCountName}"}
+stockResources: [kunlunxin.com/xpu]
+defaultCores: 100
 inventory: {format: capacity, memoryMiB: 98304, idInfix: kunlun}
 selectors:
   useUuid: [hami.io/use-xpu-uuid, baidu.com/use-gpuuuid]

@@ -5,6 +5,7 @@ values:
   resourceMemoryName: mthreads.com/sgpu-memory
   resourceCoreName: mthreads.com/sgpu-core
 resources: {count: "${resourceCountName}", memory: "${resourceMemoryName}", cores: "${resourceCoreName}"}
+stockResources: [mthreads.com/gpu, mthreads.com/sgpu-memory, mthreads.com/sgpu-core]
 memoryUnitMiB: 512
 coresPerDevice: 16
 rules:

@@ -5,7 +5,7 @@ values:
   resourceCountName: aws.amazon.com/neuron
   resourceCoreName: aws.amazon.com/neuroncore
 resources: {count: "${resourceCountName}", cores: "${resourceCoreName}"}
-usedAlone: [count, cores]
+stockResources: [aws.amazon.com/neuron, aws.amazon.com/neuroncore]
 coresPerDevice: 2
 defaultCount: 0
 rules:

@@ -23,6 +23,8 @@ inventory:
     - {models: [A30], slices: {6144: 4, 12288: 2, 24576: 1}}
     - {models: [A100-SXM4-40GB, A100-40GB-PCIe, A100-PCIE-40GB], slices: {5120: 7, 10240: 3, 20480: 2, 40960: 1}}
     - {models: [A100-SXM4-80GB, A100-80GB-PCIe, A100-PCIE-80GB], slices: {9728: 7, 19968: 3, 40192: 2, 80896: 1}}
+  modelPrefix: NVIDIA-
+oneSlicePerCard: true
 selectors:
   useType: [nvidia.com/use-gputype]
   noUseType: [nvidia.com/nouse-gputype]

@@ -73,6 +73,7 @@ struct Action {
     const auto figure = draft->effective[round.value];
     if (!figure || *figure == round.largest) return std::nullopt;
     if (round.ceiling && *figure > *round.ceiling) {
+      if (!draft->checked) return std::nullopt;
       return fmt::format("{} is {}, but must be at most {} (the sizes are {}{}{})", (*resources)[round.value], *figure,
                          *round.ceiling, fmt::join(round.sizes, ", "), round.sizes.empty() ? "" : " and ",
                          round.largest);
@@ -93,6 +94,7 @@ struct Action {
   }
 
   Error operator()(const WriteText& write) const {
+    if (!draft->checked) return std::nullopt;
     const auto& pod = *draft->pod;
     const auto& container = pod.containers[draft->container];
     if (write.if_absent && (write.is_env ? container.env : pod.annotations).contains(write.key)) return std::nullopt;
@@ -116,6 +118,7 @@ std::optional<std::string> apply_rules(const std::vector<Rule>& rules, const Per
                                        Draft& draft, Edits& edits) {
   const Action action{&resources, &draft, &edits};
   for (const auto& rule : rules) {
+    if (rule.when_routed && !draft.checked) continue;
     if (!std::ranges::all_of(rule.when, [&](const Guard& guard) { return holds(guard, draft); })) continue;
     if (auto error = std::visit(action, rule.action))
       return rule.because.empty() ? *error : *error + ": " + rule.because;

@@ -11,7 +11,7 @@ struct Draft {
   std::size_t container;
   Figures written;    // what the limits should say
   Figures effective;  // what each device is charged
-  bool checked;       // false if the pod will never meet the scheduler whose checks these are
+  bool checked;       // false if the pod will never meet the scheduler whose checks and edits these are
 
   void write(Value value, std::optional<std::int64_t> figure) { written[value] = effective[value] = figure; }
 };

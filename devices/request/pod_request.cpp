@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "devices/inventory/node_reader.hpp"
+#include "base/text.hpp"
 #include "devices/request/container_readers.hpp"
 #include "devices/request/dialect.hpp"
 
@@ -12,30 +12,27 @@ namespace {
 PodRequest start_request(const api::Pod& pod, const Dialect& dialect, const RequestContext& context) {
   const auto* sharer = sharing_scheduler(pod, *context.catalog);
   const auto* profile = dialect.profile;
-  const bool hosted = sharer != nullptr && includes(sharer->inventory.cards_from, profile->name);
-  const bool stock = !dialect.managed && !context.inventory->groups(*profile).empty();
-  return {profile,
-          hosted ? sharer : profile,
-          dialect.managed,
-          stock,
-          {},
-          CardSelector(pod.annotations, profile->keys.selectors),
-          pod.nodes};
+  const bool hosted = sharer != nullptr && sharer->inventory.cards_from.front() == profile->name;
+  return {
+      profile,  hosted ? sharer : profile, dialect.service, {}, CardSelector(pod.annotations, profile->keys.selectors),
+      pod.nodes};
 }
 
-void read_containers_of(const api::Pod& pod, Stage stage, PodRequest& pod_request, ParsedRequests& parsed) {
+void read_containers_of(const PodReading& reading, const Dialect& dialect, PodRequest& pod_request,
+                        ParsedRequests& parsed) {
   if (pod_request.profile->asks_by_annotation()) {
-    read_shares(pod, pod_request, parsed);
+    read_shares(reading, pod_request, parsed);
     return;
   }
-  for (std::size_t i = 0; i < pod.containers.size() && !parsed.error; ++i) {
-    if (speaks(pod.containers[i], *pod_request.profile)) read_limits(pod, i, stage, pod_request, parsed);
-    if (!parsed.error) read_slices(pod, i, pod_request, parsed);
+  const auto& containers = reading.pod->containers;
+  for (std::size_t i = 0; i < containers.size() && !parsed.error; ++i) {
+    if (speaks(containers[i], dialect)) read_limits(reading, i, pod_request, parsed);
+    if (!parsed.error) read_slices(reading, i, pod_request, parsed);
   }
 }
 
 /// Nobody can say what an invalid request will be given, so each GPU in it counts as a whole card.
-void ask_for_whole_cards(const api::Pod& pod, PodRequest& pod_request) {
+void ask_for_whole_cards(const api::Pod& pod, const Dialect& dialect, PodRequest& pod_request) {
   const auto& profile = *pod_request.profile;
   const auto add = [&](std::size_t container, std::string_view count) {
     const auto quantity = api::parse_quantity(count);
@@ -50,7 +47,7 @@ void ask_for_whole_cards(const api::Pod& pod, PodRequest& pod_request) {
   if (profile.asks_by_annotation()) add(pod.containers.size() - 1, pod.annotations.value(profile.keys.shares.count));
   for (std::size_t i = 0; i < pod.containers.size(); ++i) {
     const auto& limits = pod.containers[i].limits;
-    if (speaks(pod.containers[i], profile)) add(i, limits.value(profile.resource(Value::count)));
+    if (speaks(pod.containers[i], dialect)) add(i, limits.value(profile.resource(Value::count)));
     for (const auto& [resource, count] : limits) {
       if (!profile.keys.slice_prefix.empty() && resource.starts_with(profile.keys.slice_prefix) && count != "0")
         add(i, count);
@@ -60,8 +57,7 @@ void ask_for_whole_cards(const api::Pod& pod, PodRequest& pod_request) {
 
 /// The key by which a user would recognise the dialect in their pod.
 std::string sign_of(const api::Pod& pod, const Profile& profile) {
-  if (pod.annotations.contains(profile.keys.shares.fraction)) return profile.keys.shares.fraction;
-  if (pod.annotations.contains(profile.keys.shares.memory)) return profile.keys.shares.memory;
+  if (const auto share = profile.share_among(pod.annotations); !share.empty()) return excerpt(share);
   for (const auto value : {Value::memory, Value::percentage, Value::cores, Value::count}) {
     const auto has_it = [&](const api::Container& container) {
       return container.limits.contains(profile.resource(value));
@@ -71,24 +67,36 @@ std::string sign_of(const api::Pod& pod, const Profile& profile) {
   return profile.keys.slice_prefix + "*";
 }
 
+std::optional<std::string> two_schedulers(const api::Pod& pod, const std::vector<PodRequest>& requests) {
+  const Profile* first = nullptr;
+  for (const auto& request : requests) {
+    const auto& profile = *request.profile;
+    if (request.service != Service::own || profile.scheduler_name().empty()) continue;
+    if (first == nullptr) first = &profile;
+    if (first->scheduler_name() == profile.scheduler_name()) continue;
+    return fmt::format(
+        "the pod asks for GPUs in two dialects, {} ({}) and {} ({}), which need two schedulers; keep one", first->name,
+        sign_of(pod, *first), profile.name, sign_of(pod, profile));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ParsedRequests read_requests(const api::Pod& pod, const RequestContext& context, Stage stage) {
   ParsedRequests parsed;
-  for (const auto& dialect : dialects_of(pod, context)) parsed.requests.push_back(start_request(pod, dialect, context));
-  if (parsed.requests.empty()) return parsed;
-
-  auto& first = parsed.requests.front();
-  read_containers_of(pod, stage, first, parsed);
-  if (!parsed.error && parsed.requests.size() > 1) {
-    const auto& second = *parsed.requests[1].profile;
-    parsed.error = fmt::format("the pod asks for GPUs in two dialects, {} ({}) and {} ({}); keep one",
-                               first.profile->name, sign_of(pod, *first.profile), second.name, sign_of(pod, second));
+  const auto dialects = dialects_of(pod, context);
+  for (const auto& dialect : dialects) {
+    auto& pod_request = parsed.requests.emplace_back(start_request(pod, dialect, context));
+    if (!parsed.error) read_containers_of({&pod, &context, stage}, dialect, pod_request, parsed);
+    parsed.routed_on_evidence |= dialect.on_evidence;
   }
+  if (!parsed.error) parsed.error = two_schedulers(pod, parsed.requests);
   if (parsed.error) {
-    for (auto& pod_request : parsed.requests) ask_for_whole_cards(pod, pod_request);
+    for (std::size_t i = 0; i < dialects.size(); ++i) ask_for_whole_cards(pod, dialects[i], parsed.requests[i]);
+    parsed.edits = {};
   }
-  if (parsed.error || !first.managed) parsed.edits = {};
+  std::erase_if(parsed.requests, [](const PodRequest& request) { return request.containers.empty(); });
   return parsed;
 }
 

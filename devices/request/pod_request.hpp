@@ -23,8 +23,16 @@ struct ContainerRequest {
   api::Share share;
   bool is_percentage = false;
   std::int64_t cores = 0;
+  bool whole_device = false;     // it takes what the plugin calls a device: a card, a slice, or a replica of either
   std::string slice;             // the resource of a fixed MIG slice
   std::int64_t slice_width = 0;  // of a slice that is cut on demand and asked for by width
+};
+
+/// Who hands a pod the devices that it asks for in some dialect. Only its own scheduler's checks and edits bind it.
+enum class Service : std::uint8_t {
+  own,      // the dialect's scheduler
+  foreign,  // another scheduler, which reads the same limits
+  stock,    // the vendor's own plugin, which hands out whole cards
 };
 
 /// What a pod wants, in one dialect.
@@ -32,20 +40,28 @@ struct PodRequest {
   const Profile* profile = nullptr;
   /// The profile of the scheduler that places it. It differs for whole cards under a scheduler that shares them.
   const Profile* host = nullptr;
-  /// False if nothing shows that the profile's scheduler serves this pod. It is then charged, but not patched.
-  bool managed = true;
-  /// Not managed, although there are nodes to run it: so it is a stock pod, and the profile's checks do not bind it.
-  bool stock = false;
+  Service service = Service::own;
   std::vector<ContainerRequest> containers;  // in the containers' order
   CardSelector selector;
   api::NodeConstraints nodes;
+
+  [[nodiscard]] bool has_percentage_to_rewrite() const {
+    return profile->mutation.rewrite_percentage && std::ranges::any_of(containers, &ContainerRequest::is_percentage);
+  }
+};
+
+/// Which pods gpugate may still send to a dialect's scheduler.
+enum class Routing : std::uint8_t {
+  none,    // the pod has its scheduler, or has opted out
+  proven,  // those that ask in a way that no other scheduler reads
+  any,     // also those with a bare count, where a node shows that the scheduler serves it
 };
 
 /// What the pod's surroundings say about it.
 struct RequestContext {
   const Catalog* catalog;
   const Inventory* inventory;
-  bool routable;  // gpugate may choose its scheduler
+  Routing routing;
 };
 
 enum class Stage : std::uint8_t {
@@ -54,9 +70,11 @@ enum class Stage : std::uint8_t {
 };
 
 struct ParsedRequests {
-  /// Empty for a pod that wants no GPU. Only an invalid pod has several, and an invalid pod asks for whole cards.
+  /// One for each dialect, so none for a pod that wants no GPU. An invalid pod asks for whole cards.
   std::vector<PodRequest> requests;
   std::optional<std::string> error;
+  bool is_fraction = false;         // the error is one that the API server finds too, before it calls a validator
+  bool routed_on_evidence = false;  // the pod could also be left to the vendor's own plugin
   Edits edits;
   std::vector<std::string> warnings;
 };

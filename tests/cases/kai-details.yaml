@@ -149,3 +149,28 @@ cases:
       - {share: {}, with: {gpu: 1}, placed: null, warns: ["no room now: 4 cards lack memory"]}
       - {share: *half, placed: null, warns: ["no room now: 4 cards lack memory"]}
       - {share: {gpu-fraction: 0.4}, placed: k}
+
+  a container's own share is in bytes, for each device:
+    cluster: [{labelled-node: stock}, {quota: {gpumem: 40000}}]
+    steps:
+      - {share: {nvidia.com/container.main.gpu-memory.request: 4Gi}, charge: [1, 4096, 0]}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 1G, gpu-fraction-num-devices: 2}, charge: [2, 1908, 0]}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 2Gi, nvidia.com/container.main.gpu-memory.limit: 8Gi}, charge: [1, 2048, 0]}
+      - {share: {nvidia.com/container.main.gpu-memory.limit: 1Gi}, charge: [1, 1024, 0]}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 31Gi, gpu-fraction: 0.01}, refused: QuotaExceeded, says: [31744 MiB]}
+
+  and must name one container, once:
+    cluster: [{labelled-node: stock}]
+    steps:
+      - {share: {nvidia.com/container.other.gpu-memory.request: 4Gi}, refused: InvalidRequest, says: ['"other"']}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 0}, refused: InvalidRequest, says: [bytes]}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 2Gi, nvidia.com/container.main.gpu-memory.limit: 1Gi}, refused: InvalidRequest}
+      - {share: {nvidia.com/container.main.gpu-memory.request: 2Gi, gpu-memory: 100}, refused: InvalidRequest, says: [two sizes]}
+      - share: {nvidia.com/container.a.gpu-memory.request: 1Gi, nvidia.com/container.b.gpu-memory.request: 1Gi}
+        containers: [{name: a}, {name: b}]
+        refused: InvalidRequest
+        says: [two containers]
+      - share: {nvidia.com/container.a.gpu-memory.request: 1Gi, gpu-fraction-container-name: b}
+        containers: [{name: a}, {name: b}]
+        refused: InvalidRequest
+        says: [gpu-fraction-container-name]

@@ -23,7 +23,7 @@ cases:
 
   a stock pod is not judged by HAMi's nodes or figures:
     cluster: [{node: inf1, allocatable: {aws.amazon.com/neuron: 1, aws.amazon.com/neuroncore: 4}}]
-    steps: [{pod: {aws.amazon.com/neuroncore: 4}, untouched: true}]
+    steps: [{pod: {aws.amazon.com/neuroncore: 4}, alone: true}]
 
   none of something is no device:
     cluster: [{quota: {gpugate.io/memory: 0}}]

@@ -93,3 +93,36 @@ cases:
   a queue binds only its own scheduler's pods:
     cluster: [*k, {hami-node: t4}, {kai-queue: vision, limit: 0}, {volcano-queue: search, capability: {vgpu-number: 0}}]
     steps: [{pod: {gpu: 1, gpumem: 10}, labels: *vision, annotations: *search}]
+
+  a queue that something unseen may choose refuses nothing:
+    cluster: [*k, *a10, {kai-queue: vision, limit: 0}, {kai-queue: default-queue, limit: 0}, {volcano-queue: search, capability: {vgpu-memory: 1}}]
+    steps:
+      - {share: {gpu-fraction: 0.5}, labels: *vision, metadata: &owned {ownerReferences: [{apiVersion: example.io/v1, kind: Run, name: r, uid: "1"}]}}
+      - {share: {gpu-fraction: 0.5, pod-group-name: by-hand}}
+      - {share: {gpu-fraction: 0.5, kai.scheduler/skip-podgrouper: "true"}}
+      - {pod: *ask, annotations: *search, metadata: *owned}
+      - {pod: *ask, annotations: {<<: *search, scheduling.k8s.io/group-name: by-hand}}
+
+  to KAI the top owner's label wins, and a CronJob's Job is the top:
+    cluster: [*k, {kai-queue: vision, limit: 0}, {kai-queue: open, limit: -1}]
+    steps:
+      - {workload: Job, of: {share: {gpu-fraction: 0.5}, labels: *vision}, metadata: {labels: &open {kai.scheduler/queue: open}}}
+      - {workload: CronJob, of: {share: {gpu-fraction: 0.5}}, metadata: {labels: *vision}, jobLabels: *open}
+      - {workload: CronJob, of: {share: {gpu-fraction: 0.5}}, metadata: {labels: *open}, jobLabels: *vision, refused: QueueExceeded}
+
+  work that cannot be preempted is held to the queue's quota:
+    cluster: [*k, {kai-queue: vision, limit: 4, guaranteed: 1}]
+    steps:
+      - {share: {}, with: {gpu: 2}, labels: &pinned {<<: *vision, kai.scheduler/preemptibility: non-preemptible}, refused: QueueExceeded, says: [gpu.quota]}
+      - {share: {}, with: {gpu: 1}, labels: *pinned}
+      - {share: {}, with: {gpu: 2}, labels: *vision}
+      - {workload: Deployment, of: {share: {}, with: {gpu: 2}, labels: *vision}, warns: [by default such a pod cannot be preempted]}
+      - {workload: Deployment, of: {share: {}, with: {gpu: 2}, labels: {<<: *vision, kai.scheduler/preemptibility: preemptible}}}
+
+  Volcano may ignore the namespace's queue:
+    cluster:
+      - *a10
+      - {namespace: team-a, annotations: *search}
+      - {volcano-queue: search, capability: {vgpu-memory: 1000}}
+      - {volcano-queue: default, capability: {vgpu-memory: 3000}}
+    steps: [{pod: *ask}, {pod: {vgpu-number: 1, vgpu-memory: 3001}, refused: QueueExceeded}]

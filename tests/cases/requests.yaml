@@ -64,9 +64,10 @@ cases:
         scheduler: default-scheduler
 
   a bare count with a nodeName is a whole card of that node:
-    cluster: [*t4]
+    cluster: [*t4, {labelled-node: stock}]
     steps:
-      - {pod: {gpu: 1}, nodeName: t4, charge: [1, 15360, 100], scheduler: default-scheduler}
+      - {pod: {gpu: 1}, nodeName: stock, charge: [1, 40960, 100], alone: true}
+      - {pod: {gpu: 1}, nodeName: t4, refused: PolicyViolation, says: [nodeName]}  # HAMi's plugin would fail it.
 
   kube-system is left alone:
     cluster: [*t4, {quota: {gpumem: 0}, namespace: kube-system}]

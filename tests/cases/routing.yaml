@@ -52,19 +52,16 @@ cases:
         containers: [{name: a, limits: {gpu: 1}}, {name: b, limits: {mig-1g.5gb: 1}}]
         charge: [2, 46080, 115]
 
-  any other two dialects are invalid together:
+  two dialects are invalid together if they need two schedulers:
     cluster: [*t4, *a10]
     steps:
-      - {pod: {gpu: 1, vgpu-number: 1}, refused: InvalidRequest}
-      - {pod: {gpu: 1, gpumem: 10, mig-1g.5gb: 1}, refused: InvalidRequest}
-      - {pod: {gpu: 1, gpumem: 10, hygon.com/dcunum: 1}, refused: InvalidRequest}
+      - {pod: {gpumem: 10, vgpu-number: 1}, refused: InvalidRequest, says: [two schedulers]}
       - {share: {gpu-fraction: 0.5}, with: *vsmall, refused: InvalidRequest}
       - {share: {gpu-fraction: 0.5}, with: {mig-1g.5gb: 1}, refused: InvalidRequest}
 
   what is not charged:
     cluster: [*t4, *a10, {quota: {gpugate.io/memory: 0, gpu: 0}}]
     steps:
-      - {pod: {gpu.shared: 1}, untouched: true}
       - {pod: {volcano.sh/gpu-memory: 1000}, untouched: true, warns: ["did you mean volcano.sh/vgpu-memory?"]}
       - {pod: {cpu: 1}, resourceClaims: [{name: gpu, resourceClaimName: one-gpu}], untouched: true}
 
@@ -119,7 +116,7 @@ cases:
   a pod cannot choose its mode, and an unknown word changes nothing:
     cluster: [*t4, {namespace: team-a, labels: {gpugate.io/mode: "off"}}, {quota: {gpumem: 0}}]
     steps:
-      - {pod: *small, labels: {gpugate.io/mode: warn}, refused: QuotaExceeded}
+      - {pod: *small, labels: {gpugate.io/mode: warn}, refused: QuotaExceeded, warns: [gpugate.io/mode=off]}
 
   policy for Volcano pods:
     cluster: [*a10]

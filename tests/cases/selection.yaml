@@ -83,8 +83,8 @@ cases:
     cluster: [*t4, {hami-node: a30, cards: [*a30-mig]}]
     steps:
       - {pod: {gpu: 1, gpumem: 7000}, annotations: {nvidia.com/vgpu-mode: hami-core}, charge: [1, 7000, 0], placed: t4}
-      - {pod: {gpu: 1, gpumem: 7000}, annotations: {nvidia.com/vgpu-mode: mig}, charge: [1, 12032, 0], placed: a30}
-      - {pod: {gpu: 1, gpumem: 7000}, annotations: {nvidia.com/vgpu-mode: "hami-core,mig"}, charge: [1, 12032, 0]}
+      - {pod: {gpu: 1, gpumem: 7000}, annotations: {nvidia.com/vgpu-mode: mig}, charge: [1, 12032, 50], placed: a30}
+      - {pod: {gpu: 1, gpumem: 7000}, annotations: {nvidia.com/vgpu-mode: "hami-core,mig"}, charge: [1, 12032, 50]}
 
   passing states do not change the price or the verdict:
     cluster:
@@ -163,12 +163,12 @@ cases:
     cluster: [{hami-node: a30, cards: [*a30-mig]}, {quota: {gpumem: 7000}}]
     steps:
       - {pod: {gpu: 1, gpumem: 7000}, refused: QuotaExceeded, says: [requested 12032 MiB]}
-      - {pod: {gpu: 1, gpumem: 100}, charge: [1, 5952, 0], limits: {gpumem: 100}}
+      - {pod: {gpu: 1, gpumem: 100}, charge: [1, 5952, 25], limits: {gpumem: 100}}
 
   one MIG card supplies several slices:
     cluster: [{hami-node: a30, cards: [*a30-mig]}]
     steps:
-      - {pod: {gpu: 2, gpumem: 7000}, charge: [2, 24064, 0], placed: [a30, a30-0]}
+      - {pod: {gpu: 2, gpumem: 7000}, charge: [2, 24064, 100], placed: [a30, a30-0]}
       - {pod: {gpu: 3, gpumem: 7000}, refused: NeverFits}
       - {pod: {gpu: 1, gpumem: 12033}, refused: NeverFits}
 
@@ -176,7 +176,7 @@ cases:
     cluster:
       - {node: old, allocatable: {gpu: 10}, annotations: {hami.io/node-nvidia-register: "GPU-c0,10,24576,100,NVIDIA A30,0,true,0,mig:"}}
     steps:
-      - {pod: {gpu: 1, gpumem: 7000}, charge: [1, 12288, 0]}
+      - {pod: {gpu: 1, gpumem: 7000}, charge: [1, 12288, 50]}
 
   a static slice selects only its own profile:
     cluster: [{labelled-node: sliced, count: 1, allocatable: {gpu: 0, mig-1g.5gb: 2, mig-3g.20gb: 1}}]

@@ -66,7 +66,7 @@ cases:
       - {pod: {cambricon.com/vmlu: 3}, refused: NeverFits}
       - {pod: {mthreads.com/vgpu: 2}, charge: [2, 98304, 32]}
       - {pod: {mthreads.com/vgpu: 3}, refused: NeverFits}
-      - {pod: {kunlunxin.com/xpu: 2}, charge: [2, 196608, 0]}
+      - {pod: {kunlunxin.com/xpu: 2}, charge: [2, 196608, 200]}
       - {pod: {metax-tech.com/gpu: 1}, charge: [1, 65536, 100]}
 
   Metax and Iluvatar registers:
@@ -94,9 +94,9 @@ cases:
   a count that also works without HAMi is left as it is:
     cluster: [{node: stock, allocatable: {amd.com/gpu: 8}}, *neuron]
     steps:
-      - {pod: {amd.com/gpu: 1}, untouched: true}
-      - {pod: {aws.amazon.com/neuron: 1}, untouched: true}
-      - {pod: {aws.amazon.com/neuroncore: 3}, untouched: true}
+      - {pod: {amd.com/gpu: 1}, alone: true}
+      - {pod: {aws.amazon.com/neuron: 1}, alone: true}
+      - {pod: {aws.amazon.com/neuroncore: 3}, alone: true}
 
   HAMi's register is the evidence that routes it:
     cluster:
@@ -104,7 +104,7 @@ cases:
       - {node: stock, allocatable: {amd.com/gpu: 8}}
     steps:
       - {pod: {amd.com/gpu: 1}, charge: [1, 65536, 100], scheduler: hami-scheduler}
-      - {pod: {amd.com/gpu: 1}, nodeSelector: {kubernetes.io/hostname: stock}, untouched: true}
+      - {pod: {amd.com/gpu: 1}, nodeSelector: {kubernetes.io/hostname: stock}, alone: true}
 
   a Neuron device is two NeuronCores:
     cluster: [*neuron, {quota: {limits.aws.amazon.com/neuroncore: 5}}]

@@ -24,10 +24,16 @@ cases:
 
   the Ascend 910C comes in pairs:
     steps:
-      - pod: {huawei.com/Ascend910C: 1, huawei.com/Ascend910C-memory: 20000}
-        charge: [2, 65536, 0]
-        limits: {huawei.com/Ascend910C: 2, huawei.com/Ascend910C-memory: 32768}
+      - pod: {huawei.com/Ascend910C: 1}
+        charge: [2, 131072, 0]
+        limits: {huawei.com/Ascend910C: 2, huawei.com/Ascend910C-memory: 65536}
         warns: [no known card matches]
+      # HAMi's webhook would refuse a pair of slices that it had not made itself.
+      - pod: {huawei.com/Ascend910C: 1, huawei.com/Ascend910C-memory: 20000}
+        charge: [1, 32768, 0]
+        limits: {huawei.com/Ascend910C: 1, huawei.com/Ascend910C-memory: 32768}
+        warns: [no known card matches]
+      - {pod: {huawei.com/Ascend910C: 2, huawei.com/Ascend910C-memory: 32768}, charge: [2, 65536, 0], warns: [no known card matches]}
       - {pod: {huawei.com/Ascend910C: 3}, refused: InvalidRequest, says: [pairs]}
 
   Ascend cores need soft mode:
@@ -80,7 +86,7 @@ cases:
 
   AMD cores are 1 to 100, and 100 when left out:
     steps:
-      - {pod: {amd.com/gpu: 1, amd.com/gpucores: 0}, refused: InvalidRequest, says: ["100"]}
+      - {pod: {amd.com/gpu: 1, amd.com/gpucores: 0}, schedulerName: hami-scheduler, refused: InvalidRequest, says: ["100"]}
       - {pod: {amd.com/gpu: 2, amd.com/gpumem: 12000}, charge: [2, 24000, 200], limits: {amd.com/gpucores: null}, scheduler: hami-scheduler, warns: [no known card matches]}
 
   Metax memory and its quota are in GiB:

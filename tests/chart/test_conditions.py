@@ -20,6 +20,7 @@ GPU_POD = {"mutate/pods", "validate/pods"}
 OTHER_POD = {"mutate/overwrite-env"}
 NEAR_MISS = OTHER_POD | {"validate/near-misses"}
 KAI = {"schedulerName": "kai-scheduler"}
+PER_CONTAINER = "nvidia.com/container.main.gpu-memory.request"
 serial = itertools.count()
 
 
@@ -58,6 +59,10 @@ def annotate(key, value):
     return {"metadata": {"annotations": {key: value}}}
 
 
+def sees(source, limits=None):
+    return pod("p", containers=[container("main", limits, env=[{"name": "NVIDIA_VISIBLE_DEVICES", **source}])])
+
+
 def crowd(last):
     """Two thousand containers: an expression over its cost limit would refuse the pod."""
     others = [container(f"c{index}", {"cpu": 1, "memory": "1Gi", "example.io/nic": 1}) for index in range(1999)]
@@ -78,6 +83,21 @@ PODS = {
     "profile from the values": (pod("p", {"acme.example/npu": 1}), GPU_POD),
     "disabled profile": (pod("p", {"vastaitech.com/va": 1}), OTHER_POD),
     "kai fraction": (pod("p", annotations={"gpu-fraction": "0.5"}, **KAI), GPU_POD),
+    "kai's share for a container": (pod("p", annotations={PER_CONTAINER: "4Gi"}, **KAI), GPU_POD),
+    "the same under another scheduler": (pod("p", annotations={PER_CONTAINER: "4Gi"}), NEAR_MISS),
+    "what kai's binder writes": (
+        pod("p", annotations={"nvidia.com/container.main.gpus.devices": "0"}, **KAI),
+        OTHER_POD,
+    ),
+    "a renamed replica": (pod("p", {"gpu.shared": 1}), GPU_POD),
+    "every card, with no limit": (sees({"value": "all"}), OTHER_POD | {"validate/visible-devices"}),
+    "cards that are named at run time": (
+        sees({"valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}),
+        OTHER_POD | {"validate/visible-devices"},
+    ),
+    "no card": (sees({"value": "void"}), OTHER_POD),
+    "the variable, empty": (sees({}), OTHER_POD),
+    "every card, beside a limit": (sees({"value": "all"}, {"gpu": 1}), GPU_POD),
     "kai with no gpu": (pod("p", **KAI), OTHER_POD),
     "kai annotation under another scheduler": (pod("p", annotations={"gpu-memory": 2000}), NEAR_MISS),
     "size as an annotation": (pod("p", annotations={"nvidia.com/gpumem": 2000}), NEAR_MISS),
@@ -117,6 +137,17 @@ UPDATES = {
     "fraction changed": (FRACTION, annotate("gpu-fraction", "0.9"), True),
     "fraction removed": (FRACTION, annotate("gpu-fraction", None), True),
     "fraction added": (pod("p", **KAI), annotate("gpu-fraction", "0.5"), True),
+    "a container's share changed": (
+        pod("p", annotations={PER_CONTAINER: "1Gi"}, **KAI),
+        annotate(PER_CONTAINER, "9Gi"),
+        True,
+    ),
+    "a container's share removed": (
+        pod("p", annotations={PER_CONTAINER: "1Gi"}, **KAI),
+        annotate(PER_CONTAINER, None),
+        True,
+    ),
+    "a container's share added": (pod("p", **KAI), annotate(PER_CONTAINER, "1Gi"), True),
     "deadline set": (pod("p", {"gpu": 1}), {"spec": {"activeDeadlineSeconds": 60}}, True),
     "deadline shortened": (GPU, {"spec": {"activeDeadlineSeconds": 60}}, False),
     "deadline on a pod with no gpu": (pod("p"), {"spec": {"activeDeadlineSeconds": 60}}, False),
@@ -133,6 +164,7 @@ def test_pod_update(api, case):
 def test_only_gpu_workloads_match(api, kind):
     assert reached_by_create(api, workload(kind, pod("w", {"gpu": 1}))) == {"validate/workloads"}
     assert reached_by_create(api, workload(kind, FRACTION)) == {"validate/workloads"}
+    assert reached_by_create(api, workload(kind, sees({"value": "all"}))) == {"validate/workloads"}
     assert reached_by_create(api, workload(kind, pod("w", {"cpu": 1}))) == set()
 
 

@@ -24,6 +24,8 @@ def assert_verdict(step, result):
     assert result["allowed"] == step.allowed
     for text in expected.get("says", []):
         assert text in result["message"]
+    for text in expected.get("omits", []):
+        assert text not in result["message"]
     if "charge" in expected:
         charge = result["charge"]
         assert (charge and [charge["devices"], charge["memoryMiB"], charge["cores"]]) == expected["charge"]
@@ -77,7 +79,10 @@ def assert_patched_pod(step, result):
     if expected.get("untouched"):
         assert pod_parts(pod) == pod_parts(step.subject)
     elif expected.get("charge"):
-        assert str(expected["charge"][1]) in annotations[CHARGE]
+        assert f"{expected['charge'][1] or 'memory unknown'}" in annotations[CHARGE]
+    if expected.get("alone"):
+        sent, spec = pod_parts(step.subject)
+        assert pod_parts(pod) == ({**(sent or {}), CHARGE: annotations[CHARGE]}, spec)
 
 
 @pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.id)

@@ -13,7 +13,7 @@ from support.cases import load_cases, quantity
 
 # A case's existing pods are stored as they are written, so this label lets them past the webhooks.
 EXISTING = "tests.gpugate.io/existing"
-ORDER = ("Namespace", "Node", "Queue", "Pod", "ResourceQuota")
+ORDER = ("Namespace", "Node", "Queue", "ConfigMap", "Pod", "LimitRange", "ResourceQuota")
 
 
 # Sorted so that cases with one configuration share one `helm install`.
@@ -21,27 +21,32 @@ CASES = sorted(load_cases(), key=lambda case: json.dumps(case.config, sort_keys=
 PODS = [each for case in CASES for each in (*case.cluster, *(s.subject for s in case.steps)) if each["kind"] == "Pod"]
 
 
-def classes_named_by_pods():
+def objects_named_by_pods():
     def named(field):
         return sorted({pod["spec"][field] for pod in PODS if pod["spec"].get(field)})
 
     priority = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "value": 1}
     runtime = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handler": "runc"}
-    return [priority | {"metadata": {"name": name}} for name in named("priorityClassName")] + [
-        runtime | {"metadata": {"name": name}} for name in {"nvidia", *named("runtimeClassName")}
-    ]
+    return (
+        [priority | {"metadata": {"name": name}} for name in named("priorityClassName")]
+        + [runtime | {"metadata": {"name": name}} for name in {"nvidia", *named("runtimeClassName")}]
+        + [
+            {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name, "namespace": objects.NAMESPACE}}
+            for name in named("serviceAccountName")
+        ]
+    )
 
 
 @pytest.fixture(scope="module")
 def stage(api, shared_release):
-    """What the cases take for granted: their namespaces, the classes that pods name, and the schedulers' types."""
+    """What the cases take for granted: their namespaces, the objects that pods name, and the schedulers' types."""
     for name in {pod["metadata"]["namespace"] for pod in PODS}:
         if not api.find(f"/api/v1/namespaces/{name}"):
             api.create_namespace(name)
-    classes = [api.create(each) for each in classes_named_by_pods()]
+    named = [api.create(each) for each in objects_named_by_pods()]
     with crds.installed(api, crds.VOLCANO_QUEUE, crds.KAI_QUEUE, crds.VOLCANO_JOB):
         yield
-    for each in classes:
+    for each in named:
         api.delete(path_of(each))
     shared_release.uninstall()
 
@@ -67,7 +72,8 @@ def case(request, api, release, stage):
 
 
 def install(release, config):
-    release.install({"config": config} if config else None)
+    # A node in a file has no age, and counts as an old one.
+    release.install({"config": {"newNodeSeconds": 0} | config})
     selector = {"matchExpressions": [{"key": EXISTING, "operator": "DoesNotExist"}]}
     if release.api.get(chart.WEBHOOK_CONFIGURATIONS[0])["webhooks"][0]["objectSelector"] != selector:
         release.set_on_every_entry("objectSelector", selector)
@@ -111,7 +117,9 @@ def patched_fields(pod):
         "requests": [numbers(each.get("resources", {}).get("requests", {})) for each in containers],
         # The API server leaves out an empty value.
         "env": [[{"value": "", **entry} for entry in each.get("env", [])] for each in containers],
-        "annotations": pod["metadata"].get("annotations", {}),
+        "annotations": {
+            k: v for k, v in pod["metadata"].get("annotations", {}).items() if k != "kubernetes.io/limit-ranger"
+        },
         "schedulerName": pod["spec"].get("schedulerName") or "default-scheduler",
         "runtimeClassName": pod["spec"].get("runtimeClassName"),
     }
@@ -127,7 +135,7 @@ def logged_reason(replica, pod):
 def comparable(warnings):
     """Only a dry run of a pod gets the forecast. The API server respells quantities, so figures are left out."""
     ours = (text for text in warnings if not text.startswith(("no room now", "spec.", "metadata.", "unknown field")))
-    return {re.sub(r"[\d.]+[KMGT]?i?", "N", text) for text in ours}
+    return {re.sub(r"[\d.]+[KMGT]?i?", "N", text) for text in ours if "m means thousandths" not in text}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id, indirect=True)
@@ -140,6 +148,8 @@ def test_check_and_the_webhook_agree(api, release, case, tmp_path):
         if "denied the request" in reply.message:
             # Messages may differ, since the API server respells quantities and sorts keys.
             assert logged_reason(release.replicas[0], step.subject) == checked["reason"], reply
+        elif reply.status == 403:
+            assert ("exceeded quota" in reply.message, checked["reason"]) == (True, "QuotaExceeded"), reply
         elif not checked["allowed"]:
             # Native validation came first.
             assert (reply.status in (400, 422), checked["reason"]) == (True, "InvalidRequest"), reply

@@ -1,3 +1,4 @@
+#include "devices/inventory/node_reader.hpp"
 #include "devices/pricing/price.hpp"
 #include "harness.hpp"
 
@@ -10,14 +11,14 @@ void try_profile(const devices::Profile& profile, std::string_view text) {
   const auto& source = profile.inventory;
   api::Node facts{"node", {}, {{source.annotation, std::string(text)}}, {}, {}};
   facts.allocatable.add(profile.resource(devices::Value::count), "8");
-  for (const auto* label : {&source.labels.count, &source.labels.memory}) facts.labels.add(*label, text);
-  devices::Inventory inventory;
-  try {
-    inventory.put(read_cards(std::move(facts), fuzz::default_config().catalog));
-  } catch (const std::runtime_error&) {
-    return;
+  const auto& labels = source.labels;
+  for (const auto* keys :
+       {&labels.count, &labels.replicas, &labels.memory, &labels.memory_gib, &labels.model, &labels.slice}) {
+    if (!keys->empty()) facts.labels.add(keys->front(), text);
   }
-  const devices::PodRequest one_card{&profile, &profile, true, false, {devices::ContainerRequest{}}, {}, {}};
+  devices::Inventory inventory;
+  inventory.put(read_cards(std::move(facts), fuzz::default_config().catalog).node);
+  const devices::PodRequest one_card{&profile, &profile, devices::Service::own, {devices::ContainerRequest{}}, {}, {}};
   fuzz::expect(!price(one_card, inventory).charge.memory_mib.zero());
 }
 
@@ -25,7 +26,7 @@ void try_profile(const devices::Profile& profile, std::string_view text) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  for (const auto* name : {"hami", "volcano", "whole", "enflame-drs", "metax-sgpu"}) {
+  for (const auto* name : {"hami", "volcano", "whole", "amd", "enflame-drs", "metax-sgpu"}) {
     try_profile(*fuzz::default_config().catalog.find(name), fuzz::as_text(data, size));
   }
   return 0;

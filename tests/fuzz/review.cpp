@@ -48,8 +48,7 @@ std::string answer_to(std::string_view body, const FieldFilter& filter, const ca
     const auto request = review.request();
     check_mutation(request, state);
     decision = validate(request, state);
-    const auto name_space = state.in_namespace(request.name_space);
-    if (decision.reservation) settle(decision, weigh(*decision.reservation, name_space.quotas, name_space.pods));
+    settle_from_memory(decision, request.name_space, state);
   } catch (const FieldError& error) {
     decision.refuse(admission::Reason::bad_request, error.what());
   }

@@ -26,20 +26,22 @@ EXPECTATIONS = {
     "env",
     "fields",
     "untouched",
+    "alone",
+    "omits",
     "placed",
 }
 # The builders pass any other key on as a field of the spec, where a misspelt expectation would assert nothing.
 _POD_KEYS = {
     *("name", "namespace", "labels", "annotations", "metadata", "requires", "containers", "initContainers"),
     *("activeDeadlineSeconds", "affinity", "nodeName", "nodeSelector", "priorityClassName", "resourceClaims"),
-    *("runtimeClassName", "schedulerName", "schedulingGates", "tolerations", "notInventedYet"),
+    *("runtimeClassName", "schedulerName", "schedulingGates", "serviceAccountName", "tolerations", "notInventedYet"),
 }
 _NODE_KEYS = {"allocatable", "labels", "annotations", "taints", "unschedulable"}
 _KEYS = {
     "pod": _POD_KEYS,
     "running": _POD_KEYS | {"phase", "holds"},
     "share": _POD_KEYS | {"phase", "with"},
-    "workload": {"of", "replicas", "metadata", "activeDeadlineSeconds", "strategy", "suspend"},
+    "workload": {"of", "replicas", "metadata", "jobLabels", "activeDeadlineSeconds", "strategy", "suspend"},
     "gang": {"minAvailable", "queue"},
     "quota": {"name", "namespace", "scopes", "scopeSelector"},
     "node": _NODE_KEYS,
@@ -48,7 +50,9 @@ _KEYS = {
     "labelled-node": {"count", "memory", "labels", "allocatable"},
     "namespace": {"labels", "annotations"},
     "volcano-queue": {"capability", "parent"},
-    "kai-queue": {"limit", "parent"},
+    "kai-queue": {"limit", "guaranteed", "parent"},
+    "limit-range": set(),
+    "config-map": {"namespace"},
 }
 _SUFFIXES = {
     "m": Decimal("0.001"),
@@ -151,7 +155,10 @@ def _share(shares: Object, name: str, phase: str | None = None, **options: Any) 
 def _workload(
     kind: str, name: str, of: Object, replicas: int = 1, metadata: Object | None = None, **spec: Any
 ) -> Object:
+    job_labels = spec.pop("jobLabels", None)
     made = objects.workload(kind, build(of, name), replicas, **spec)
+    if job_labels:
+        made["spec"]["jobTemplate"]["metadata"] = {"labels": job_labels}
     made["metadata"] |= metadata or {}
     return made
 
@@ -174,6 +181,7 @@ _NAMED: dict[str, Callable[..., Object]] = {
     "namespace": objects.namespace,
     "volcano-queue": objects.volcano_queue,
     "kai-queue": objects.kai_queue,
+    "config-map": objects.config_map,
 }
 _UNNAMED: dict[str, Callable[..., Object]] = {
     "pod": _pod,
@@ -181,6 +189,7 @@ _UNNAMED: dict[str, Callable[..., Object]] = {
     "share": _share,
     "workload": _workload,
     "gang": _gang,
+    "limit-range": lambda defaults, name: objects.limit_range(name, defaults),
     "quota": lambda hard, name, **options: objects.quota(name, hard, **options),
 }
 
@@ -211,12 +220,14 @@ def read_case(table: str, name: str, body: Object) -> Case:
 
 def _check_expectations(step: Step) -> None:
     """Refuses one that no assertion would look at."""
-    for key in ("says", "warns"):
+    for key in ("says", "omits", "warns"):
         texts = step.expected.get(key, [])
         if not isinstance(texts, list) or not all(texts):
             raise ValueError(f"{key} must be a list of texts: {step.expected}")
     if not step.allowed or step.subject["kind"] != "Pod":
-        _allow_only(step.expected, EXPECTATIONS - {"limits", "scheduler", "annotated", "env", "fields", "untouched"})
+        _allow_only(
+            step.expected, EXPECTATIONS - {"limits", "scheduler", "annotated", "env", "fields", "untouched", "alone"}
+        )
 
 
 def _flat(entries: list[Any]) -> list[Object]:

@@ -165,10 +165,21 @@ def volcano_queue(name: str, capability: Amounts | None = None, parent: str | No
     return {"apiVersion": "scheduling.volcano.sh/v1beta1", "kind": "Queue", "metadata": {"name": name}, "spec": spec}
 
 
-def kai_queue(name: str, limit: float | None = None, parent: str | None = None) -> Object:
-    spec = {"resources": {"gpu": {} if limit is None else {"limit": limit}}} | (
-        {"parentQueue": parent} if parent else {}
-    )
+def config_map(name: str, namespace: str = NAMESPACE) -> Object:
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata(name, namespace, None, None)}
+
+
+def limit_range(name: str, defaults: Amounts, namespace: str = NAMESPACE) -> Object:
+    spec = {"limits": [{"type": "Container", "default": amounts(defaults)}]}
+    return {"apiVersion": "v1", "kind": "LimitRange", "metadata": metadata(name, namespace, None, None), "spec": spec}
+
+
+def kai_queue(
+    name: str, limit: float | None = None, parent: str | None = None, guaranteed: float | None = None
+) -> Object:
+    gpus = {key: value for key, value in (("limit", limit), ("quota", guaranteed)) if value is not None}
+    spec = {"resources": {"gpu": gpus}} | ({"parentQueue": parent} if parent else {})
+
     return {"apiVersion": "scheduling.run.ai/v2", "kind": "Queue", "metadata": {"name": name}, "spec": spec}
 
 

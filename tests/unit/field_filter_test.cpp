@@ -23,7 +23,7 @@ constexpr std::string_view full_pod = R"({
 std::string full_workload() {
   return fmt::format(R"({{
     metadata: {{ownerReferences: [{{controller: false}}]}},
-    spec: {{template: &pod {}, jobTemplate: {{spec: {{template: *pod}}}}, tasks: [{{template: *pod}}]}},
+    spec: {{template: &pod {}, jobTemplate: {{metadata: {{}}, spec: {{template: *pod}}}}, tasks: [{{template: *pod}}]}},
     status: {{}}}})",
                      full_pod);
 }

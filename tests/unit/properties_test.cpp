@@ -78,7 +78,8 @@ devices::GpuNode any_node(const std::string& name, const devices::Catalog& catal
                      {{"hami.io/node-nvidia-register", cards}},
                      {{"nvidia.com/gpu", "10"}},
                      {}},
-                    catalog);
+                    catalog)
+      .node;
 }
 
 }  // namespace
@@ -105,7 +106,8 @@ TEST_CASE("pricing by shape gives the dearest of the nodes priced one by one") {
     request.share = {any_int(1, 100), 100};
     const StringMap annotations{
         {any_of({"none", "nvidia.com/use-gpuuuid", "nvidia.com/nouse-gpuuuid"}), "1-1,1-2,2-1"}};
-    devices::PodRequest pod_request{hami, hami, true, false, {request}, {annotations, hami->keys.selectors}, {}};
+    devices::PodRequest pod_request{hami, hami, devices::Service::own, {request}, {annotations, hami->keys.selectors},
+                                    {}};
     pod_request.nodes.selector = {{"zone", any_of({"a", "b"})}, {"disk", "ssd"}};
 
     devices::Inventory all;

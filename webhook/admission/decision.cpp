@@ -3,8 +3,18 @@
 #include "base/text.hpp"
 
 namespace gpugate::admission {
+namespace {
+
+bool is_lifted(Reason reason, const config::Lifted& lifted) {
+  if (reason == Reason::policy_violation) return lifted.policy;
+  if (reason == Reason::never_fits) return lifted.never_fits;
+  return reason >= Reason::quota_exceeded && lifted.quota;
+}
+
+}  // namespace
 
 void Decision::refuse(Reason reason, std::string message) {
+  if (is_lifted(reason, lifted)) return;
   if (!refusal || reason < refusal->reason) refusal = {reason, std::move(message)};
 }
 

@@ -53,25 +53,27 @@ struct Request {
 
 struct Decision {
   Mode mode = Mode::enforce;
+  config::Lifted lifted;
   std::optional<Refusal> refusal;
   std::vector<std::string> warnings;
   std::string patch;  // RFC 6902 operations; empty if there are none
 
   /// Until this has been to the ledger and `settle` has been called, the decision is not final.
   std::optional<quota::ReservationRequest> reservation;
+  std::optional<api::Pod> pod;  // a new one that wants it, so that a refusal can say what would fit
 
   // How the answer came about, for those who show it.
-  std::optional<PricedRequest> priced;
+  std::vector<PricedRequest> priced;
   std::vector<quota::LimitCheck> checks;
   std::optional<devices::Allocation> allocation;
   std::string outlook;  // the forecast, as a warning for a pod that is admitted
 
-  [[nodiscard]] bool allowed() const { return !refusal || mode == Mode::warn; }
-  /// Keeps the refusal whose reason comes first.
+  [[nodiscard]] bool allowed() const { return !refusal || mode != Mode::enforce; }
+  /// Keeps the refusal whose reason comes first, of those that no exemption lifts.
   void refuse(Reason reason, std::string message);
   void warn(std::string line);
   void warn(const std::vector<std::string>& lines);
-  /// The warnings, with the refusal that warn mode waived.
+  /// The warnings, with the refusal that the mode waived.
   [[nodiscard]] std::vector<std::string> all_warnings() const;
 };
 

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "devices/pricing/portion.hpp"
-#include "webhook/admission/messages.hpp"
 #include "webhook/admission/near_misses.hpp"
+#include "webhook/admission/routing.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 using api::Pod;
 using devices::ContainerRequest;
 using devices::Value;
-using Fit = devices::Price::Fit;
 
 /// The API server refuses this before it calls a validator. A file or a mutator sees it first.
 std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalog& catalog) {
@@ -21,7 +20,7 @@ std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalo
     for (const auto& [resource, request] : container.requests) {
       const auto* limit = container.limits.find(resource);
       if (limit != nullptr && *limit == request) continue;
-      if (catalog.uses_of(resource).empty() && catalog.slicer_of(resource) == nullptr) continue;
+      if (!catalog.reads(resource)) continue;
       const auto asked = api::parse_quantity(request);
       const auto allowed = limit != nullptr ? api::parse_quantity(*limit) : std::nullopt;
       if (asked && allowed && asked->thousandths == allowed->thousandths && asked->negative == allowed->negative)
@@ -34,14 +33,9 @@ std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalo
   return std::nullopt;
 }
 
-bool has_percentage_to_rewrite(const devices::PodRequest& pod_request) {
-  return pod_request.profile->mutation.rewrite_percentage &&
-         std::ranges::any_of(pod_request.containers, &ContainerRequest::is_percentage);
-}
-
 /// Turns each percentage into memory that fits every eligible card: its share of the smallest.
-void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& evaluation) {
-  auto& [pod_request, price] = evaluation.priced_requests.front();
+void rewrite_percentages(const Pod& pod, const ClusterState& state, PricedRequest& priced, Evaluation& evaluation) {
+  auto& [pod_request, price] = priced;
   const auto& profile = *pod_request.profile;
   const auto& percentage = profile.resource(Value::percentage);
   for (auto& wanted : pod_request.containers) {
@@ -66,115 +60,77 @@ void rewrite_percentages(const Pod& pod, const ClusterState& state, Evaluation& 
   price = devices::price(pod_request, state.nodes.inventory());
 }
 
-std::optional<std::string> policy_violation(const Pod& pod, const devices::PodRequest& pod_request,
-                                            const config::Config& config) {
-  const auto& profile = *pod_request.profile;
-  if (!pod_request.managed) return std::nullopt;
-  if (config.deny_node_name && !profile.allowed.node_name && !pod.nodes.node_name.empty()) {
-    return fmt::format("nodeName is set, so {} would never give this pod a card; use node affinity or a nodeSelector",
-                       profile.scheduler_name());
-  }
-  const auto privileged = std::ranges::find_if(pod.containers, &api::Container::privileged);
-  if (config.deny_privileged && !profile.allowed.privileged && privileged != pod.containers.end()) {
-    return fmt::format("container \"{}\" is privileged, so it would see every GPU on the node, with no limit",
-                       excerpt(privileged->name));
-  }
-  for (const auto& wanted : pod_request.containers) {
-    if (!config.deny_disable_control ||
-        !pod.containers[wanted.container].env.contains(profile.mutation.env.disable_control))
-      continue;
-    return fmt::format("container \"{}\" sets {}, which turns off its GPU limits; remove the variable",
-                       excerpt(wanted.container_name), profile.mutation.env.disable_control);
-  }
-  return std::nullopt;
+devices::ParsedRequests read(const Pod& pod, const devices::RequestContext& context, devices::Stage stage) {
+  auto parsed = devices::read_requests(pod, context, stage);
+  if (!parsed.error) parsed.error = stray_share_count(pod, parsed, *context.catalog);
+  if (!parsed.error) parsed.error = unequal_request(pod, *context.catalog);
+  return parsed;
 }
 
-/// What the card's size is needed for; empty if the pod can go without.
-std::string need_for_size(const Pod& pod, const devices::PodRequest& pod_request, const NamespaceState& name_space) {
-  for (const auto& quota : name_space.quotas) {
-    for (const auto& limit : quota.limits) {
-      if (limit.dimension != quota::Dimension::memory || !quota.covers(quota::scope_facts(pod))) continue;
-      if (limit.family.empty() || limit.family == pod_request.profile->quota_of) {
-        return fmt::format("{} of quota {} must count", limit.key, excerpt(quota.name));
-      }
-    }
-  }
-  return has_percentage_to_rewrite(pod_request) ? fmt::format("{} must be told", pod_request.profile->scheduler_name())
-                                                : "";
+devices::ParsedRequests read_draft(const Pod& pod, const ClusterState& state) {
+  auto context = state.context_of(pod);
+  auto routed = read(pod, context, devices::Stage::draft);
+  if (!routed.routed_on_evidence) return routed;
+  const auto obstacle = obstacle_to_routing(pod, routed, state);
+  if (!obstacle) return routed;
+  context.routing = devices::Routing::proven;
+  auto unrouted = read(pod, context, devices::Stage::draft);
+  if (!is_better_left_alone(pod, unrouted, *obstacle, state)) return routed;
+  unrouted.warnings.push_back(fmt::format("not sent to {}, since {}; it is charged as whole cards",
+                                          routed.requests.front().profile->scheduler_name(), obstacle->text));
+  return unrouted;
 }
 
-void judge_fit(const Pod& pod, const PricedRequest& priced, const ClusterState& state, Decision& decision) {
-  // The nodes that a stock pod can use are not all known.
-  if (priced.price.fit == Fit::never && priced.request.managed) {
-    auto message = never_fits_message(priced);
-    if (state.config->never_fits == Mode::enforce) {
-      decision.refuse(Reason::never_fits, std::move(message));
-    } else {
-      decision.warn(first_line(message));
-    }
-  }
-  const auto need = priced.price.sized ? "" : need_for_size(pod, priced.request, state.in_namespace(pod.name_space));
-  if (!need.empty()) {
-    decision.refuse(Reason::unknown_card_size, unknown_size_message(priced.request, state.nodes.inventory(), need));
-  } else if (priced.price.fit == Fit::no_cards && priced.request.managed) {
-    decision.warn(no_cards_message(priced.request, state.nodes.inventory()));
-  } else if (!priced.price.sized && priced.request.managed) {
-    decision.warn("the nodes do not say how much memory their cards have, so this pod's memory is not known");
-  }
-}
-
-void judge_queue(const Pod& pod, const PricedRequest& priced, const ClusterState& state, Decision& decision,
-                 const std::optional<std::string>& named) {
-  const auto scheduler = scheduler_for(pod, priced.request, state);
-  for (const auto* profile : state.config->catalog.enabled()) {
-    const auto queues = state.queues(profile->scheduler.queues);
-    if (queues.empty() || profile->scheduler_name() != scheduler) continue;
-    const auto name =
-        named ? named : quota::queue_of(pod, profile->scheduler.queues, state.in_namespace(pod.name_space).annotations);
-    if (!name) continue;
-    if (const auto excess = quota::queue_excess(queues, *name, priced.request, priced.price)) {
-      decision.refuse(Reason::queue_exceeded, queue_message(*excess, priced));
-    }
-  }
+/// Its scheduler is settled by now, and labels that can still be edited must not change its price.
+devices::ParsedRequests read_final(const Pod& pod, const ClusterState& state) {
+  auto context = state.context_of(pod);
+  if (context.routing == devices::Routing::none) return read(pod, context, devices::Stage::final);
+  context.routing = devices::Routing::proven;
+  auto parsed = read(pod, context, devices::Stage::final);
+  // An invalid pod gets no patch, and so is not routed. That must not make it valid.
+  if (auto error = read_draft(pod, state).error) parsed.error = std::move(error);
+  return parsed;
 }
 
 }  // namespace
 
+bool Evaluation::gives_gpu_to(std::size_t container) const {
+  return std::ranges::any_of(priced_requests, [&](const PricedRequest& priced) {
+    return std::ranges::binary_search(priced.request.containers, container, {}, &ContainerRequest::container);
+  });
+}
+
 Evaluation evaluate(const Pod& pod, const ClusterState& state, devices::Stage stage, Hints hints) {
-  auto context = state.context_of(pod);
-  // Its scheduler is settled by now, and labels that can still be edited must not change its price.
-  if (stage == devices::Stage::final) context.routable = false;
-  auto parsed = devices::read_requests(pod, context, stage);
-  if (!parsed.error) parsed.error = stray_share_count(pod, parsed, *context.catalog);
-  if (!parsed.error) parsed.error = unequal_request(pod, *context.catalog);
-  if (hints == Hints::give) {
-    for (auto& hint : near_misses(pod, parsed, context)) parsed.warnings.push_back(std::move(hint));
-  }
-  Evaluation evaluation{price_each(std::move(parsed.requests), state.nodes.inventory()), std::move(parsed.error),
-                        std::move(parsed.edits), std::move(parsed.warnings)};
-  if (stage == devices::Stage::draft && !evaluation.error && !evaluation.priced_requests.empty() &&
-      has_percentage_to_rewrite(evaluation.priced_requests.front().request)) {
-    rewrite_percentages(pod, state, evaluation);
+  auto parsed = stage == devices::Stage::draft ? read_draft(pod, state) : read_final(pod, state);
+  auto found = hints == Hints::give ? near_misses(pod, parsed, state.context_of(pod)) : std::vector<std::string>();
+  Evaluation evaluation{stage,
+                        price_each(std::move(parsed.requests), state.nodes.inventory()),
+                        std::move(parsed.error),
+                        parsed.is_fraction,
+                        std::move(parsed.edits),
+                        std::move(parsed.warnings),
+                        std::move(found)};
+  for (auto& priced : evaluation.priced_requests) {
+    if (stage == devices::Stage::draft && !evaluation.error && priced.request.has_percentage_to_rewrite()) {
+      rewrite_percentages(pod, state, priced, evaluation);
+    }
   }
   return evaluation;
 }
 
-std::string_view scheduler_for(const Pod& pod, const devices::PodRequest& pod_request, const ClusterState& state) {
-  const auto own = pod_request.profile->scheduler_name();
-  return pod_request.managed && !own.empty() && state.context_of(pod).routable ? own : pod.scheduler;
+std::string_view scheduler_for(const Pod& pod, const Evaluation& evaluation, const ClusterState& state) {
+  if (state.context_of(pod).routing == devices::Routing::none) return pod.scheduler;
+  for (const auto& priced : evaluation.priced_requests) {
+    const auto own = priced.request.profile->scheduler_name();
+    if (priced.request.service == devices::Service::own && !own.empty()) return own;
+  }
+  return pod.scheduler;
 }
 
-void judge_alone(const Pod& pod, const Evaluation& evaluation, const ClusterState& state, Decision& decision,
-                 const std::optional<std::string>& queue) {
-  decision.warn(evaluation.warnings);
-  if (evaluation.error) decision.refuse(Reason::invalid_request, *evaluation.error);
-  if (evaluation.error || evaluation.priced_requests.empty()) return;
-  const auto& priced = evaluation.priced_requests.front();
-  if (auto violation = policy_violation(pod, priced.request, *state.config)) {
-    decision.refuse(Reason::policy_violation, std::move(*violation));
-  }
-  judge_fit(pod, priced, state, decision);
-  judge_queue(pod, priced, state, decision, queue);
+bool hides_devices(const Pod& pod, const devices::Profile& profile, const ClusterState& state) {
+  if (!includes(state.config->catalog.hiders(), &profile)) return false;
+  const bool is_its_own = pod.scheduler == profile.scheduler_name() && !state.opts_out_of_routing(pod);
+  return is_its_own || state.context_of(pod).routing != devices::Routing::none;
 }
 
 }  // namespace gpugate::admission

@@ -6,12 +6,17 @@ namespace gpugate::admission {
 
 /// What a pod or a template asks for, and what that costs.
 struct Evaluation {
+  devices::Stage stage;
   std::vector<PricedRequest> priced_requests;
   std::optional<std::string> error;
+  bool is_fraction = false;  // see ParsedRequests
   devices::Edits edits;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings;  // of how it is read and patched
+  std::vector<std::string> hints;     // of what it seems to have meant
 
   [[nodiscard]] quota::Consumer consumer(const api::Pod& pod) const { return quota::consumer_of(pod, priced_requests); }
+  [[nodiscard]] bool sized() const { return size_of(priced_requests) != devices::Price::Size::unknown; }
+  [[nodiscard]] bool gives_gpu_to(std::size_t container) const;
 };
 
 enum class Hints : std::uint8_t { skip, give };
@@ -19,11 +24,9 @@ enum class Hints : std::uint8_t { skip, give };
 Evaluation evaluate(const api::Pod& pod, const ClusterState& state, devices::Stage stage, Hints hints);
 
 /// The scheduler that the pod will have once it is patched.
-std::string_view scheduler_for(const api::Pod& pod, const devices::PodRequest& pod_request, const ClusterState& state);
+std::string_view scheduler_for(const api::Pod& pod, const Evaluation& evaluation, const ClusterState& state);
 
-/// Refuses or warns of all that is wrong with one pod by itself, whatever else its namespace holds.
-/// `queue` is for a workload that names one.
-void judge_alone(const api::Pod& pod, const Evaluation& evaluation, const ClusterState& state, Decision& decision,
-                 const std::optional<std::string>& queue = std::nullopt);
+/// Whether the patch hides this profile's devices from the pod's containers that have no GPU.
+bool hides_devices(const api::Pod& pod, const devices::Profile& profile, const ClusterState& state);
 
 }  // namespace gpugate::admission

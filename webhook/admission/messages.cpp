@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "devices/inventory/offered_cards.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -15,9 +16,15 @@ Amount part_of(const devices::Charge& charge, Dimension dimension) {
   return quota::Limit{{}, dimension, {}, 0, {}}.of(charge);
 }
 
-std::string requested_text(Dimension dimension, Amount amount, const PricedRequest& priced) {
-  const auto sum = arithmetic(priced, dimension);
-  return amount_text(dimension, amount) + (sum.empty() ? "" : " (" + sum + ")");
+std::string term_of(const ContainerRequest& wanted, const devices::Charge& part, Dimension dimension) {
+  auto term = counted(wanted.count, "GPU");
+  if (dimension == Dimension::devices) return term;
+  const auto total = part_of(part, dimension).value();
+  const bool even = total % wanted.count == 0;
+  term += (even ? " x " : ", in all ") + amount_text(dimension, Amount(even ? total / wanted.count : total));
+  if (wanted.is_percentage && dimension == Dimension::memory)
+    term += fmt::format(", {}% of a card", wanted.share.numerator);
+  return term;
 }
 
 std::string request_text(const ContainerRequest& wanted) {
@@ -35,73 +42,7 @@ std::string known_models(const devices::PodRequest& pod_request, const devices::
   return "known models: " + listed(models);
 }
 
-std::string what_would_fit(const quota::LimitCheck& check, const PricedRequest& priced) {
-  const auto dimension = check.limit.dimension;
-  const auto left = check.left().value();
-  if (check.limit.hard.zero()) return "The limit is 0, so this namespace may use none.";
-  if (left == 0) return "Nothing is left until other pods end.";
-  auto text = fmt::format("Left now: {}.", amount_text(dimension, check.left()));
-  const auto count = priced.price.charge.devices.value();
-  if (dimension == Dimension::devices || priced.request.containers.size() != 1 || count < 2) return text;
-  const auto each = divide_up(check.requested.value(), count);
-  const auto option = [&](std::int64_t gpus, std::int64_t amount) {
-    return fmt::format("{} x {}", counted(gpus, "GPU"), amount_text(dimension, Amount(amount)));
-  };
-  std::vector<std::string> options;
-  if (left >= count) options.push_back(option(count, left / count));
-  if (left >= each) options.push_back(option(left / each, each));
-  return options.empty() ? text : text + fmt::format(" This would fit: {}.", fmt::join(options, ", or "));
-}
-
-}  // namespace
-
-std::string listed(std::vector<std::string> items, std::string_view separator) {
-  constexpr std::size_t most_listed = 8;
-  if (items.size() > most_listed) {
-    const auto more = items.size() - most_listed;
-    items.resize(most_listed);
-    items.push_back(fmt::format("{} more", more));
-  }
-  return fmt::format("{}", fmt::join(items, separator));
-}
-
-std::string amount_text(Dimension dimension, Amount amount) {
-  if (dimension == Dimension::memory) return std::to_string(amount.value()) + " MiB";
-  return counted(amount.value(), dimension == Dimension::devices ? "GPU" : "core");
-}
-
-std::string arithmetic(const PricedRequest& priced, Dimension dimension) {
-  const auto& containers = priced.request.containers;
-  if (containers.size() == 1 &&
-      (dimension == Dimension::devices || (containers[0].count == 1 && !containers[0].is_percentage)))
-    return {};
-  std::vector<std::string> terms;
-  bool has_init = false;
-  for (std::size_t i = 0; i < containers.size(); ++i) {
-    const auto& wanted = containers[i];
-    const auto total = part_of(priced.price.parts[i], dimension).value();
-    auto term = counted(wanted.count, "GPU");
-    if (dimension != Dimension::devices) {
-      const bool even = total % wanted.count == 0;
-      term += even ? " x " : ", in all ";
-      term += amount_text(dimension, Amount(even ? total / wanted.count : total));
-    }
-    if (wanted.is_percentage && dimension == Dimension::memory)
-      term += fmt::format(", {}% of a card", wanted.share.numerator);
-    terms.push_back(containers.size() == 1 ? term : fmt::format("{}: {}", excerpt(wanted.container_name), term));
-    has_init |= wanted.role == api::Role::init;
-  }
-  return has_init ? "the peak of " + listed(terms, "; ") : listed(terms, " + ");
-}
-
-std::string charge_text(const devices::Price& price) {
-  const auto& charge = price.charge;
-  const auto memory = price.sized ? amount_text(Dimension::memory, charge.memory_mib) : "memory unknown";
-  return amount_text(Dimension::devices, charge.devices) + ", " + memory + ", " +
-         amount_text(Dimension::cores, charge.cores);
-}
-
-std::string never_fits_message(const PricedRequest& priced) {
+std::string misfit_text(const PricedRequest& priced) {
   using Cause = devices::Misfit::Cause;
   const auto& misfit = priced.price.misfit;
   const auto asked = request_text(priced.request.containers[misfit.container]);
@@ -130,36 +71,93 @@ std::string never_fits_message(const PricedRequest& priced) {
       amount_text(dimension, Amount(misfit.wanted)), node, amount_text(dimension, Amount(misfit.offered)));
 }
 
+}  // namespace
+
+std::string listed(std::vector<std::string> items, std::string_view separator) {
+  constexpr std::size_t most_listed = 8;
+  if (items.size() > most_listed) {
+    const auto more = items.size() - most_listed;
+    items.resize(most_listed);
+    items.push_back(fmt::format("{} more", more));
+  }
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+std::string amount_text(Dimension dimension, Amount amount) {
+  if (dimension == Dimension::memory) return std::to_string(amount.value()) + " MiB";
+  return counted(amount.value(), dimension == Dimension::devices ? "GPU" : "core");
+}
+
+std::string arithmetic(std::span<const PricedRequest> priced, Dimension dimension) {
+  const bool is_single = priced.size() == 1 && priced.front().request.containers.size() == 1;
+  std::vector<std::string> terms;
+  bool has_init = false;
+  for (const auto& [request, price] : priced) {
+    for (std::size_t i = 0; i < request.containers.size(); ++i) {
+      const auto& wanted = request.containers[i];
+      if (is_single && (dimension == Dimension::devices || (wanted.count == 1 && !wanted.is_percentage))) return {};
+      const auto term = term_of(wanted, price.parts[i], dimension);
+      terms.push_back(is_single ? term : fmt::format("{}: {}", excerpt(wanted.container_name), term));
+      has_init |= wanted.role == api::Role::init;
+    }
+  }
+  return has_init ? "the peak of " + listed(terms, "; ") : listed(terms, " + ");
+}
+
+std::string amount_with_arithmetic(Dimension dimension, Amount amount, std::span<const PricedRequest> priced) {
+  const auto sum = arithmetic(priced, dimension);
+  return amount_text(dimension, amount) + (sum.empty() ? "" : " (" + sum + ")");
+}
+
+std::string charge_text(std::span<const PricedRequest> priced) {
+  using Size = devices::Price::Size;
+  const auto charge = total_charge(priced);
+  const auto size = size_of(priced);
+  const auto memory = amount_text(Dimension::memory, charge.memory_mib) + (size == Size::assumed ? " (assumed)" : "");
+  return fmt::format("{}, {}, {}", amount_text(Dimension::devices, charge.devices),
+                     size == Size::unknown ? "memory unknown" : memory, amount_text(Dimension::cores, charge.cores));
+}
+
+std::string never_fits_message(const PricedRequest& priced) {
+  return misfit_text(priced) +
+         "\nIf an autoscaler can bring larger nodes, an administrator can describe them under pools in gpugate's "
+         "configuration.";
+}
+
 std::string no_cards_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory) {
   return fmt::format("no known card matches this pod, so it may stay Pending; {}",
                      known_models(pod_request, inventory));
 }
 
-std::string unknown_size_message(const devices::PodRequest& pod_request, const devices::Inventory& inventory,
-                                 std::string_view needed_for) {
-  const auto& memory = pod_request.profile->resource(devices::Value::memory);
+std::string unsized_message(const devices::Price& price) {
   return fmt::format(
-      "unknown card size: this pod's memory depends on its card, which {}, but no card of known size matches it; {}\n"
-      "{} the cards under pools in gpugate's configuration.",
-      needed_for, known_models(pod_request, inventory),
-      memory.empty() ? "An administrator can describe"
-                     : fmt::format("Set {}, or have an administrator describe", memory));
+      "{} not say how much memory its cards have, so this pod's memory is not known",
+      price.unsized_node.empty() ? "a node does" : fmt::format("node {} does", excerpt(price.unsized_node)));
 }
 
-std::string quota_message(const std::vector<quota::LimitCheck>& checks, const PricedRequest& priced) {
-  std::vector<std::string> lines;
-  for (const auto& check : checks) {
-    if (!check.exceeded()) continue;
-    const auto dimension = check.limit.dimension;
-    lines.push_back(fmt::format("exceeded quota: {}, {}: requested {}, used {}, limit {}", excerpt(check.quota),
-                                check.limit.key, requested_text(dimension, check.requested, priced),
-                                amount_text(dimension, check.used), amount_text(dimension, check.limit.hard)));
-    lines.push_back(what_would_fit(check, priced));
-    if (check.reserved.zero()) continue;
-    lines.back() +=
-        fmt::format(" Reserved for pods that were just admitted: {}.", amount_text(dimension, check.reserved));
+std::string unknown_size_message(const PricedRequest& priced, const devices::Inventory& inventory,
+                                 std::string_view needed_for) {
+  const auto& memory = priced.request.profile->resource(devices::Value::memory);
+  const auto opening =
+      fmt::format("unknown card size: this pod's memory depends on its card, which {}, but", needed_for);
+  const auto own_way =
+      memory.empty() || priced.request.service != devices::Service::own ? "" : fmt::format("set {}, ", memory);
+  if (priced.price.unsized_node.empty()) {
+    return fmt::format(
+        "{} no card of known size matches it; {}\nTo go on, {}have an administrator describe the cards under "
+        "pools in gpugate's configuration, or set unknownCardMiB there.",
+        opening, known_models(priced.request, inventory), own_way);
   }
-  return fmt::format("{}", fmt::join(lines, "\n"));
+  return fmt::format(
+      "{} node {} does not say how large its cards are\nTo go on, {}select other nodes, or have an "
+      "administrator label that one with {} or set unknownCardMiB in gpugate's configuration.",
+      opening, excerpt(priced.price.unsized_node), own_way, devices::card_size_label);
+}
+
+std::string unknown_mode_message(std::string_view name_space, std::string_view label, Mode mode) {
+  return fmt::format("namespace {} has the label {}={}, which is not one of {}, so {} applies", excerpt(name_space),
+                     cache::mode_label, excerpt(label), fmt::join(config::mode_names, ", "),
+                     config::mode_names.at(static_cast<std::size_t>(mode)));
 }
 
 std::string native_quota_message(const quota::NativeExcess& excess) {
@@ -178,10 +176,18 @@ std::string queue_message(const quota::QueueExcess& excess, const PricedRequest&
   const auto queue = excess.ancestor.empty()
                          ? excerpt(excess.queue)
                          : fmt::format("{} (above {})", excerpt(excess.ancestor), excerpt(excess.queue));
-  return fmt::format(
-      "exceeded queue: {}, {}: requested {}, ceiling {}\nThe pod would wait for ever, even with the queue empty.",
-      queue, excess.limit.key, in_gpus ? gpus(excess.requested) : requested_text(dimension, excess.requested, priced),
-      in_gpus ? gpus(excess.limit.hard) : amount_text(dimension, excess.limit.hard));
+  const auto exceeded =
+      fmt::format("exceeded queue: {}, {}: requested {}, ceiling {}", queue, excess.limit.key,
+                  in_gpus ? gpus(excess.requested) : amount_with_arithmetic(dimension, excess.requested, {&priced, 1}),
+                  in_gpus ? gpus(excess.limit.hard) : amount_text(dimension, excess.limit.hard));
+  constexpr std::string_view way_out = "Label it kai.scheduler/preemptibility: preemptible to let it go beyond that.";
+  if (!excess.certain)
+    return fmt::format("{}; by default such a pod cannot be preempted, and so would wait for ever. {}", exceeded,
+                       way_out);
+  const auto waits = exceeded + "\nThe pod would wait for ever, even with the queue empty.";
+  return excess.limit.key == "gpu.quota"
+             ? fmt::format("{} Work that cannot be preempted is held to the quota. {}", waits, way_out)
+             : waits;
 }
 
 std::string held_back_message() {
@@ -212,12 +218,13 @@ std::string shortage_message(const devices::Shortage& shortage) {
   const auto say = [](std::int64_t count, std::string_view noun, std::string_view one, std::string_view many) {
     return fmt::format("{} {}", counted(count, noun), count == 1 ? one : many);
   };
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> phrases{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> phrases{{
       {"is unhealthy or cordoned", "are unhealthy or cordoned"},
       {"has no free slot", "have no free slot"},
       {"is not idle", "are not idle"},
       {"lacks memory", "lack memory"},
       {"lacks cores", "lack cores"},
+      {"is cut into other slices", "are cut into other slices"},
   }};
   std::vector<std::string> causes;
   for (const auto& [obstacle, cards] : shortage.cards) {
@@ -230,7 +237,9 @@ std::string shortage_message(const devices::Shortage& shortage) {
   if (shortage.closed_nodes > 0)
     causes.push_back(say(shortage.closed_nodes, "node", "is", "are") + " cordoned or tainted");
   if (causes.empty()) causes.emplace_back("no node with such cards is up");
-  return fmt::format("no room now: {}; the pod will wait", fmt::join(causes, "; "));
+  // A card's template may have a larger slice to spare.
+  return fmt::format("no room now: {}; the pod {} wait", fmt::join(causes, "; "),
+                     shortage.cards.contains(Obstacle::slices) ? "may" : "will");
 }
 
 }  // namespace gpugate::admission

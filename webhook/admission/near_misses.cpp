@@ -24,8 +24,8 @@ void warn_of_misspelt_limits(const api::Pod& pod, const devices::Catalog& catalo
   std::vector<std::string_view> looked_at;
   for (const auto& container : pod.containers) {
     for (const auto& [resource, amount] : container.limits) {
-      if (resource.find('/') == std::string::npos || !catalog.uses_of(resource).empty()) continue;
-      if (catalog.slicer_of(resource) != nullptr || includes(looked_at, resource)) continue;
+      if (resource.find('/') == std::string::npos || catalog.reads(resource)) continue;
+      if (catalog.is_stock(resource) || includes(looked_at, resource)) continue;
       if (looked_at.size() == most_looked_at) return;
       looked_at.emplace_back(resource);
       if (const auto guess = nearest(resource, catalog.resource_names(), max_edits)) {
@@ -70,15 +70,15 @@ void warn_of_idle_annotations(const api::Pod& pod, const devices::Profile& profi
     if (percentage != 0 &&
         (pod_request == nullptr || !percentage || !took_percentage(*pod_request, *percentage, inventory))) {
       warnings.push_back(fmt::format(
-          "annotation {} applies to no container; it needs one with a {} limit and no memory figure of its own",
-          profile.keys.percentage_annotation, profile.resource(devices::Value::count)));
+          "annotation {} applies to no container; it needs one with a {} limit and no memory figure of its own, under "
+          "{}",
+          profile.keys.percentage_annotation, profile.resource(devices::Value::count), profile.scheduler_name()));
     }
   }
   if (!profile.asks_by_annotation() || pod.scheduler == profile.scheduler_name()) return;
-  for (const auto* key : {&profile.keys.shares.fraction, &profile.keys.shares.memory}) {
-    if (!pod.annotations.contains(*key)) continue;
+  if (const auto key = profile.share_among(pod.annotations); !key.empty()) {
     warnings.push_back(
-        fmt::format("annotation {} has no effect unless schedulerName is {}", *key, profile.scheduler_name()));
+        fmt::format("annotation {} has no effect unless schedulerName is {}", excerpt(key), profile.scheduler_name()));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/pods.hpp"
 #include "webhook/admission/quota_lint.hpp"
+#include "webhook/admission/quota_refusal.hpp"
 #include "webhook/admission/workload_validation.hpp"
 #include "workloads/workload.hpp"
 
@@ -38,7 +39,8 @@ bool is_judged(std::string_view group, std::string_view kind) {
 Decision mutate(const Request& request, const ClusterState& state) {
   Decision decision;
   if (!is_judged(request.group, request.kind)) decision.warn(not_judged(request));
-  if (is_pod(request) && request.operation == Operation::create && !state.config->is_exempt(request.name_space)) {
+  if (is_pod(request) && request.operation == Operation::create && !state.config->is_exempt(request.name_space) &&
+      state.mode(request.name_space) != Mode::observe) {
     mutate_pod(pod_in(request.object, request, state), state, decision);
   }
   return decision;
@@ -60,21 +62,29 @@ Decision validate(const Request& request, const ClusterState& state) {
   } else {
     validate_workload(request, state, decision);
   }
+  if (decision.mode == Mode::observe) settle_from_memory(decision, request.name_space, state);
   return decision;
 }
 
-void settle(Decision& decision, quota::Verdict verdict) {
+void settle(Decision& decision, quota::Verdict verdict, const ClusterState& state) {
   using Kind = quota::Verdict::Kind;
-  if (verdict.kind == Kind::exceeded && decision.priced) {
+  if (verdict.kind == Kind::exceeded && !decision.priced.empty()) {
     // A GPU limit says more than the native one that the pod may exceed too.
     if (decision.refusal && decision.refusal->reason == Reason::quota_exceeded) decision.refusal.reset();
-    decision.refuse(Reason::quota_exceeded, quota_message(verdict.checks, *decision.priced));
+    decision.refuse(Reason::quota_exceeded,
+                    quota_message(verdict.checks, decision.priced, decision.pod ? &*decision.pod : nullptr, state));
   } else if (verdict.kind == Kind::held_back) {
     decision.refuse(Reason::owner_held_back, held_back_message());
   } else if (verdict.kind != Kind::admitted) {
     decision.refuse(Reason::unavailable, unavailable_message(verdict.error));
   }
   decision.checks = std::move(verdict.checks);
+  decision.reservation.reset();
+}
+
+void settle_from_memory(Decision& decision, std::string_view name_space, const ClusterState& state) {
+  if (!decision.reservation) return;
+  settle(decision, weigh(*decision.reservation, state.quotas.in(name_space), state.pods.in(name_space)), state);
 }
 
 }  // namespace gpugate::admission

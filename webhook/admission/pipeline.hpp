@@ -8,10 +8,13 @@ namespace gpugate::admission {
 /// Patches a new pod. It never refuses: that is for `validate`, which sees the final pod.
 Decision mutate(const Request& request, const ClusterState& state);
 
-/// Judges a pod, a workload or a quota. If the decision wants a reservation, take that to the ledger and then call `settle`.
+/// Judges a pod, a workload or a quota. If the decision wants a reservation, take that to the ledger and then call
+/// `settle`.
 Decision validate(const Request& request, const ClusterState& state);
 
-void settle(Decision& decision, quota::Verdict verdict);
+void settle(Decision& decision, quota::Verdict verdict, const ClusterState& state);
+/// The same with no ledger: the reservation, if there is one, is weighed against the pods that are known, and not kept.
+void settle_from_memory(Decision& decision, std::string_view name_space, const ClusterState& state);
 
 /// Whether `validate` has anything to say about such objects.
 bool is_judged(std::string_view group, std::string_view kind);

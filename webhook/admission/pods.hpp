@@ -5,7 +5,7 @@
 namespace gpugate::admission {
 
 void mutate_pod(const api::Pod& pod, const ClusterState& state, Decision& decision);
-void validate_new_pod(const api::Pod& pod, const Request& request, const ClusterState& state, Decision& decision);
+void validate_new_pod(api::Pod pod, const Request& request, const ClusterState& state, Decision& decision);
 void validate_pod_update(const api::Pod& pod, const api::Pod& old, const Request& request, const ClusterState& state,
                          Decision& decision);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "webhook/admission/messages.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -33,37 +34,60 @@ std::optional<QuotaMistake> check_memory_amount(const Limit& limit, const std::s
       fmt::format("write {}", units)};
 }
 
+std::optional<QuotaMistake> check_native_key(const std::string& key, const devices::Catalog::ResourceUse& use) {
+  // Kubernetes counts devices rightly. It is the figures for each device that it gets wrong.
+  const auto [profile, value] = use;
+  if (value == devices::Value::count || profile->left_alone) return std::nullopt;
+  const auto& right = profile->resource(value == devices::Value::percentage ? devices::Value::memory : value);
+  return QuotaMistake{key, false,
+                      fmt::format("{} is enforced by Kubernetes, which neither multiplies by the GPU count nor "
+                                  "resolves percentages",
+                                  key),
+                      fmt::format("use limits.{} instead", right)};
+}
+
+/// The key that limits a resource which some profile reads, or would if it were enabled.
+std::optional<std::string> fix_for_resource(const std::string& resource, const config::Config& config) {
+  const auto ask = [](std::string_view name) { return fmt::format("did you mean limits.{}?", excerpt(name)); };
+  if (quota::limit_for("limits." + resource, config.known_limits)) return ask(resource);
+  for (const auto& profile : config.catalog.all()) {
+    for (const auto value : devices::all_values) {
+      if (profile.resource(value) != resource) continue;
+      if (!profile.enabled)
+        return fmt::format("the profile {} is disabled; enable it, or remove the key", profile.name);
+      const auto& right = config.catalog.find(profile.quota_of)
+                              ->resource(value == devices::Value::percentage ? devices::Value::memory : value);
+      if (quota::limit_for("limits." + right, config.known_limits)) return ask(right);
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<QuotaMistake> check_other_key(const std::string& key, const config::Config& config) {
-  constexpr std::string_view requests = "requests.";
   constexpr std::size_t max_edits = 3;
   if (key.find('/') == std::string::npos) return std::nullopt;
-  const bool native = key.starts_with(requests);
-  const auto resource = native ? key.substr(requests.size()) : key;
-  if (const auto uses = config.catalog.uses_of(resource); native && !uses.empty()) {
-    // Kubernetes counts devices rightly. It is the figures for each device that it gets wrong.
-    const auto [profile, value] = uses.front();
-    if (value == devices::Value::count) return std::nullopt;
-    const auto& right = profile->resource(value == devices::Value::percentage ? devices::Value::memory : value);
-    return QuotaMistake{key, false,
-                        fmt::format("{} is enforced by Kubernetes, which neither multiplies by the GPU count nor "
-                                    "resolves percentages",
-                                    key),
-                        fmt::format("use limits.{} instead", right)};
+  const auto native = match_wildcard("requests.*", key);
+  const std::string resource(native.value_or(match_wildcard("limits.*", key).value_or(key)));
+  if (native && config.catalog.reads(resource)) {
+    const auto uses = config.catalog.uses_of(resource);
+    return uses.empty() ? std::nullopt : check_native_key(key, uses.front());
   }
+  if (native && config.catalog.is_stock(resource)) return std::nullopt;
   std::vector<std::string> known(config.known_limits.size());
   std::ranges::transform(config.known_limits, known.begin(), &Limit::key);
-  std::optional<std::string> guess;
-  const auto bare = resource.starts_with("limits.") ? resource.substr(resource.find('.') + 1) : resource;
-  if (const auto uses = config.catalog.uses_of(bare);
-      !uses.empty() && uses.front().value == devices::Value::percentage) {
-    guess = "limits." + uses.front().profile->resource(devices::Value::memory);
+  auto fix = native ? std::nullopt : fix_for_resource(resource, config);
+  for (const auto& spelling : {resource, "limits." + resource}) {
+    const auto guess = fix ? std::nullopt : nearest(spelling, known, max_edits);
+    if (guess) fix = fmt::format("did you mean {}?", *guess);
   }
-  for (const auto& spelling : {bare, resource, "limits." + bare}) {
-    if (!guess) guess = nearest(spelling, known, max_edits);
-  }
-  if (!guess) return std::nullopt;
-  return QuotaMistake{key, false, fmt::format("{} limits no GPU", excerpt(key)),
-                      fmt::format("did you mean {}?", *guess)};
+  // Kubernetes enforces an extended resource under "requests." alone.
+  const auto domain = resource.substr(0, resource.find('/') + 1);
+  std::erase_if(known, [&](const std::string& other) {
+    return !other.starts_with(domain) && !other.starts_with("limits." + domain);
+  });
+  if (!fix && !native && !known.empty()) fix = "the keys are " + listed(std::move(known));
+  if (!fix) return std::nullopt;
+  return QuotaMistake{key, false, fmt::format("{} limits no GPU", excerpt(key)), std::move(*fix)};
 }
 
 }  // namespace
@@ -74,9 +98,8 @@ std::vector<QuotaMistake> lint_quota(const StringMap& hard, const config::Config
   std::size_t keys = 0;
   for (const auto& [key, text] : hard) {
     if (++keys > most_keys) break;
-    const auto known = std::ranges::find(config.known_limits, key, &Limit::key);
-    auto mistake =
-        known != config.known_limits.end() ? check_memory_amount(*known, text) : check_other_key(key, config);
+    const auto known = quota::limit_for(key, config.known_limits);
+    auto mistake = known ? check_memory_amount(*known, text) : check_other_key(key, config);
     if (mistake) mistakes.push_back(std::move(*mistake));
   }
   return mistakes;

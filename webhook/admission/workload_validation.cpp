@@ -4,8 +4,9 @@
 
 #include "api/metadata.hpp"
 #include "base/text.hpp"
-#include "webhook/admission/evaluation.hpp"
+#include "webhook/admission/judgement.hpp"
 #include "webhook/admission/messages.hpp"
+#include "webhook/admission/quota_refusal.hpp"
 #include "workloads/workload.hpp"
 
 namespace gpugate::admission {
@@ -13,9 +14,12 @@ namespace {
 
 using workloads::Workload;
 
-Workload workload_in(const Field& object, const Request& request, const devices::Catalog& catalog) {
-  auto workload = workloads::read_workload(object, request.group, request.kind, catalog.env_names());
-  for (auto& task : workload.tasks) task.pod.name_space = request.name_space;
+Workload workload_in(const Field& object, const Request& request, const ClusterState& state) {
+  auto workload = workloads::read_workload(object, request.group, request.kind, state.config->catalog.env_names());
+  for (auto& task : workload.tasks) {
+    task.pod.name_space = request.name_space;
+    apply_defaults(state.limit_ranges.in(request.name_space), task.pod);
+  }
   return workload;
 }
 
@@ -64,14 +68,13 @@ std::vector<std::string> request_signature(const Workload& workload, const devic
   for (const auto& task : workload.tasks) {
     for (const auto& container : task.pod.containers) {
       for (const auto& [resource, amount] : container.limits) {
-        if (catalog.uses_of(resource).empty() && catalog.slicer_of(resource) == nullptr) continue;
+        if (!catalog.reads(resource)) continue;
         parts.push_back(fmt::format("{} {} {}", static_cast<int>(container.role), resource, amount));
       }
     }
     for (const auto* profile : catalog.enabled()) {
-      for (const auto& key : profile->keys.frozen_annotations) {
-        if (const auto* value = task.pod.annotations.find(key)) parts.push_back(key + " " + *value);
-      }
+      for (const auto& [key, value] : profile->frozen_among(task.pod.annotations))
+        parts.push_back(fmt::format("{} {}", key, value));
     }
   }
   return parts;
@@ -89,17 +92,25 @@ std::int64_t pods_of(const Workload& workload, const Workload::Task& task, const
   return std::max<std::int64_t>(nodes, 1);
 }
 
+/// A size that is not known refuses no workload. Its devices and cores still count.
+quota::Consumer consumer_without_guesses(const api::Pod& pod, const Evaluation& evaluation) {
+  auto consumer = evaluation.consumer(pod);
+  for (auto& line : consumer.usage) {
+    if (!evaluation.sized()) line.charge.memory_mib = Amount();
+  }
+  return consumer;
+}
+
 /// Judges one pod of the task as if the namespace were empty.
 Decision judge_task(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
                     const ClusterState& state) {
   Decision alone;
   judge_alone(task.pod, evaluation, state, alone, workload.queue);
-  if (evaluation.error || evaluation.priced_requests.empty() || !evaluation.priced_requests.front().price.sized)
-    return alone;
-  const auto verdict =
-      quota::weigh({evaluation.consumer(task.pod), {}}, state.in_namespace(task.pod.name_space).quotas, {});
+  if (evaluation.error || evaluation.priced_requests.empty()) return alone;
+  const auto verdict = quota::weigh({consumer_without_guesses(task.pod, evaluation), {}},
+                                    state.in_namespace(task.pod.name_space).quotas, {});
   if (verdict.kind == quota::Verdict::Kind::exceeded) {
-    alone.refuse(Reason::quota_exceeded, quota_message(verdict.checks, evaluation.priced_requests.front()));
+    alone.refuse(Reason::quota_exceeded, quota_message(verdict.checks, evaluation.priced_requests, &task.pod, state));
   }
   return alone;
 }
@@ -137,7 +148,7 @@ void judge_limit(const Workload& workload, const std::vector<Batch>& batches, co
 std::vector<Batch> running_batches(const Workload& old, const ClusterState& state) {
   if (old.tasks.size() != 1) return {};
   const auto& pod = old.tasks.front().pod;
-  return {{evaluate(pod, state, devices::Stage::draft, Hints::skip).consumer(pod), old.running}};
+  return {{consumer_without_guesses(pod, evaluate(pod, state, devices::Stage::draft, Hints::skip)), old.running}};
 }
 
 void waive(Decision& decision) {
@@ -161,11 +172,9 @@ std::vector<Batch> judge_tasks(const Workload& workload, const ClusterState& sta
     }
     decision.warn(alone.warnings);
     if (alone.refusal) decision.refuse(alone.refusal->reason, alone.refusal->message);
-    if (evaluation.error || (!evaluation.priced_requests.empty() && !evaluation.priced_requests.front().price.sized))
-      continue;
-    batches.push_back({evaluation.consumer(task.pod), pods});
-    if (!decision.priced && !evaluation.priced_requests.empty())
-      decision.priced = std::move(evaluation.priced_requests.front());
+    if (evaluation.error) continue;
+    if (!alone.lifted.quota) batches.push_back({consumer_without_guesses(task.pod, evaluation), pods});
+    if (decision.priced.empty() && evaluation.sized()) decision.priced = std::move(evaluation.priced_requests);
   }
   return batches;
 }
@@ -175,9 +184,9 @@ std::vector<Batch> judge_tasks(const Workload& workload, const ClusterState& sta
 void validate_workload(const Request& request, const ClusterState& state, Decision& decision) {
   if (!api::read_owner(request.object).empty()) return;
   const auto& catalog = state.config->catalog;
-  const auto workload = workload_in(request.object, request, catalog);
+  const auto workload = workload_in(request.object, request, state);
   std::optional<Workload> old;
-  if (request.operation == Request::Operation::update) old = workload_in(request.old_object, request, catalog);
+  if (request.operation == Request::Operation::update) old = workload_in(request.old_object, request, state);
 
   const auto batches = judge_tasks(workload, state, decision);
   const auto name_space = state.in_namespace(request.name_space);

@@ -16,7 +16,11 @@ Cache::Cache(const config::Config& config, Options options)
 const api::Kind* Cache::kind_of(const Field& object) const {
   const auto group = api::group_of(object["apiVersion"].text());
   const auto name = object["kind"].text();
-  const auto found = std::ranges::find_if(kinds_, [&](const api::Kind* kind) { return kind->is(group, name); });
+  const auto found = std::ranges::find_if(kinds_, [&](const api::Kind* kind) {
+    return kind->is(group, name) &&
+           (kind->only_name.empty() || (object["metadata"]["name"].scalar() == kind->only_name &&
+                                        object["metadata"]["namespace"].scalar() == kind->only_namespace));
+  });
   return found != kinds_.end() ? *found : nullptr;
 }
 

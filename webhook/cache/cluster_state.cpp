@@ -18,9 +18,20 @@ std::span<const api::Queue> ClusterState::queues(devices::QueueKind kind) const 
 }
 
 config::Mode ClusterState::mode(std::string_view name_space) const {
-  const auto label = namespace_named(name_space).labels.value("gpugate.io/mode");
-  if (label == "warn") return config::Mode::warn;
-  return label == "enforce" ? config::Mode::enforce : config->mode;
+  const auto* named = std::ranges::find(config::mode_names, namespace_named(name_space).labels.value(mode_label));
+  return named != config::mode_names.end() ? static_cast<config::Mode>(named - config::mode_names.begin())
+                                           : config->mode;
+}
+
+const std::string* ClusterState::unknown_mode(std::string_view name_space) const {
+  const auto* label = namespace_named(name_space).labels.find(mode_label);
+  return label != nullptr && !includes(config::mode_names, *label) ? label : nullptr;
+}
+
+bool ClusterState::denies_never_fits() const {
+  if (config->never_fits != config::NeverFits::automatic) return config->never_fits == config::NeverFits::deny;
+  const bool has_status = !autoscaler_status.in(autoscaler_status.kind().only_namespace).empty();
+  return !config->pools.empty() || !(has_status || nodes.shows_autoscaler());
 }
 
 bool ClusterState::opts_out_of_routing(const api::Pod& pod) const {
@@ -30,7 +41,8 @@ bool ClusterState::opts_out_of_routing(const api::Pod& pod) const {
 
 devices::RequestContext ClusterState::context_of(const api::Pod& pod) const {
   const bool undecided = pod.scheduler.empty() || pod.scheduler == "default-scheduler";
-  return {&config->catalog, &nodes.inventory(), undecided && !opts_out_of_routing(pod)};
+  return {&config->catalog, &nodes.inventory(),
+          undecided && !opts_out_of_routing(pod) ? devices::Routing::any : devices::Routing::none};
 }
 
 }  // namespace gpugate::cache

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/log.hpp"
 #include "config/config.hpp"
 #include "devices/inventory/inventory.hpp"
@@ -16,7 +18,9 @@ class NodeStore final : public Store {
   [[nodiscard]] const devices::Inventory& inventory() const { return inventory_; }
   /// How often the inventory has changed.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
-  /// The nodes that are skipped for a broken register, and what is wrong with each.
+  /// Whether any node, with cards or without, has an autoscaler's mark.
+  [[nodiscard]] bool shows_autoscaler() const { return !autoscaled_.empty(); }
+  /// The nodes with a register that is skipped, and what is wrong with each.
   [[nodiscard]] const std::map<std::string, std::string>& unreadable() const { return unreadable_; }
   [[nodiscard]] std::uint64_t times_skipped() const { return times_skipped_; }
 
@@ -28,11 +32,13 @@ class NodeStore final : public Store {
  private:
   devices::GpuNode read_or_skip(api::Node described);
 
-  const devices::Catalog* catalog_;
+  const config::Config* config_;
   quota::Duration linger_;
   Log log_;
   devices::Inventory inventory_;
   std::map<std::string, quota::Time> lingering_until_;
+  std::map<std::string, std::int64_t> new_until_;  // Unix seconds, for nodes that have given no size yet
+  std::set<std::string> autoscaled_;
   std::map<std::string, std::string> unreadable_;
   std::uint64_t changes_ = 0;
   std::uint64_t times_skipped_ = 0;

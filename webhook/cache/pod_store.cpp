@@ -14,18 +14,43 @@ bool has_ended(const Pod& pod, std::int64_t unix_time) {
 std::size_t sizing_of(const Pod& pod, const std::vector<devices::PricedRequest>& priced_requests) {
   std::string text;
   if (pod.annotations.empty() || priced_requests.empty()) return StringHash{}(text);
-  for (const auto& key : priced_requests.front().request.profile->keys.frozen_annotations) {
-    if (const auto* value = pod.annotations.find(key)) text.append(key).append("=").append(*value).append("\n");
+  for (const auto& priced : priced_requests) {
+    for (const auto& [key, value] : priced.request.profile->frozen_among(pod.annotations)) {
+      text.append(key).append("=").append(value).append("\n");
+    }
   }
   return StringHash{}(text);
 }
 
-bool is_final(const devices::PodRequest& pod_request, const devices::Price& price) {
-  return !pod_request.nodes.node_name.empty() && price.fit != devices::Price::Fit::no_cards && price.sized;
+/// A bound pod stays on its node, whatever becomes of the node's labels.
+std::vector<devices::PricedRequest> price_where_it_is(const Pod& pod, const devices::RequestContext& context) {
+  auto requests = read_requests(pod, context, devices::Stage::final).requests;
+  for (auto& request : requests) {
+    if (!pod.nodes.node_name.empty()) request.nodes = {pod.nodes.node_name, {}, {}};
+  }
+  return price_each(std::move(requests), *context.inventory);
 }
 
-bool is_dearest_candidate(const devices::PodRequest& pod_request, const devices::Price& price) {
-  return pod_request.nodes.node_name.empty() && price.sized;
+/// What the scheduler wrote that it set aside, where the node's cards as they are now could suggest less.
+quota::Usage recorded_usage(const Pod& pod, const devices::PricedRequest& priced,
+                            const devices::Allocation& allocation) {
+  const auto& profile = *priced.request.profile;
+  if (!priced.price.depends_on_card || priced.request.service != devices::Service::own ||
+      !pod.annotations.contains(profile.scheduler.allocation.record)) {
+    return {};
+  }
+  quota::Charge recorded;
+  for (const auto& card : allocation.cards) recorded.memory_mib += Amount(card.memory_mib);
+  return {{profile.quota_of, recorded}};
+}
+
+bool is_final(const devices::PricedRequest& priced) {
+  return !priced.request.nodes.node_name.empty() && priced.price.fit != devices::Price::Fit::no_cards &&
+         priced.price.size == devices::Price::Size::known;
+}
+
+bool is_dearest_candidate(const devices::PricedRequest& priced) {
+  return priced.request.nodes.node_name.empty() && priced.price.sized();
 }
 
 quota::Usage larger_of(quota::Usage usage, const quota::Usage& other) {
@@ -41,6 +66,19 @@ quota::Usage larger_of(quota::Usage usage, const quota::Usage& other) {
 }
 
 }  // namespace
+
+quota::Usage PodStore::Record::settle(std::vector<devices::PricedRequest> priced_requests) {
+  auto usage = larger_of(quota::usage_of(priced_requests), floor);
+  // Until it is bound its price may only rise, since a node that has gone may come back.
+  if (std::ranges::all_of(priced_requests, is_dearest_candidate)) floor = usage;
+  unsettled = std::vector<devices::PodRequest>();
+  if (std::ranges::all_of(priced_requests, is_final)) {
+    floor = quota::Usage();
+  } else {
+    for (auto& priced : priced_requests) unsettled.push_back(std::move(priced.request));
+  }
+  return usage;
+}
 
 const quota::UsageIndex& PodStore::in(std::string_view name_space) const {
   const auto* usage = lookup(usage_, name_space);
@@ -60,8 +98,7 @@ std::optional<PodStore::PricedPod> PodStore::price_pod(const Pod& pod) const {
   const auto key = key_of(pod.name_space, pod.name);
   const auto* before = charged(key);
   const auto* known = before != nullptr && before->consumer.uid == pod.uid ? lookup(records_, key) : nullptr;
-  const devices::RequestContext context{&config_->catalog, &nodes_->inventory(), false};
-  auto priced_requests = price_each(read_requests(pod, context, devices::Stage::final).requests, nodes_->inventory());
+  auto priced_requests = price_where_it_is(pod, {&config_->catalog, &nodes_->inventory(), devices::Routing::none});
   if (priced_requests.empty() && known == nullptr) return std::nullopt;
 
   PricedPod priced_pod{{quota::consumer_of(pod, priced_requests), pod.version}, {}};
@@ -76,14 +113,13 @@ std::optional<PodStore::PricedPod> PodStore::price_pod(const Pod& pod) const {
     live.consumer.usage = larger_of(before->consumer.usage, live.consumer.usage);
   } else if (known != nullptr && known->unsettled.empty()) {
     live.consumer.usage = before->consumer.usage;
-  } else if (!std::ranges::all_of(priced_requests,
-                                  [](const auto& priced) { return is_final(priced.request, priced.price); })) {
-    record.may_only_rise = is_dearest_candidate(priced_requests.front().request, priced_requests.front().price);
-    if (known != nullptr && known->may_only_rise && pod.nodes.node_name.empty()) {
-      record.may_only_rise = true;
-      live.consumer.usage = larger_of(before->consumer.usage, live.consumer.usage);
+  } else if (!priced_requests.empty()) {
+    if (!pod.nodes.node_name.empty()) {
+      record.floor = recorded_usage(pod, priced_requests.front(), record.allocation);
+    } else if (known != nullptr) {
+      record.floor = known->floor;
     }
-    for (auto& priced : priced_requests) record.unsettled.push_back(std::move(priced.request));
+    live.consumer.usage = record.settle(std::move(priced_requests));
   }
   return priced_pod;
 }
@@ -144,21 +180,10 @@ void PodStore::catch_up(const Now& now) {
 void PodStore::reprice() {
   std::erase_if(unsettled_, [&](const std::string& key) {
     auto& record = records_.at(key);
-    auto& requests = record.unsettled;
     auto live = *charged(key);
-    const auto floor = record.may_only_rise ? live.consumer.usage : quota::Usage();
-    live.consumer.usage.clear();
-    bool settled = true;
-    for (const auto& pod_request : requests) {
-      const auto fresh = price(pod_request, nodes_->inventory());
-      live.consumer.usage.push_back({pod_request.profile->quota_of, fresh.charge});
-      settled &= is_final(pod_request, fresh);
-      record.may_only_rise |= is_dearest_candidate(pod_request, fresh);
-    }
-    live.consumer.usage = larger_of(std::move(live.consumer.usage), floor);
+    live.consumer.usage = record.settle(price_each(std::move(record.unsettled), nodes_->inventory()));
     usage_.find(namespace_in(key))->second.put(std::move(live));
-    if (settled) requests = std::vector<devices::PodRequest>();
-    return settled;
+    return record.unsettled.empty();
   });
 }
 

@@ -35,9 +35,12 @@ class PodStore final : public Store {
   struct Record {
     devices::Allocation allocation;
     std::vector<devices::PodRequest> unsettled;  // empty once the price is final
+    quota::Usage floor;                          // until then, the least that it may be charged
     std::size_t sizing = 0;                      // a hash of its frozen annotations
-    bool may_only_rise = false;                  // until it is bound, since a node that has gone may come back
     bool tampered = false;                       // they have changed, so the charge may only rise
+
+    /// What the pod is charged at these prices. Keeps the requests that may yet cost something else.
+    quota::Usage settle(std::vector<devices::PricedRequest> priced_requests);
   };
   struct PricedPod {
     quota::LivePod live;

@@ -90,7 +90,9 @@ Answer WebhookRoutes::respond(const HttpRequest& request) const {
 
 Task<HttpResponse> WebhookRoutes::await_verdict(std::unique_ptr<PendingReview> pending,
                                                 Task<quota::Verdict> verdict) const {
-  settle(pending->decision, co_await std::move(verdict));
+  auto answer = co_await std::move(verdict);
+  cluster_->cache().read(
+      [&](const cache::ClusterState& state) { settle(pending->decision, std::move(answer), state); });
   co_return conclude(*pending);
 }
 

@@ -8,6 +8,7 @@ topLevelProfiles:
   - volcano
   - kai
 leadingProfile: hami
+visibleDevicesAt: env.visibleDevices
 roles:
   enabled: enabled
   schedulerName: scheduler
@@ -20,8 +21,11 @@ roles:
   resources.slicePrefix: slicePrefix
   shares.fraction: share
   shares.memory: share
+  shares.containerRequest: share
+  shares.containerLimit: share
   shares.count: frozen
   shares.container: frozen
+  env.visibleDevices: visibleDevices
   percentageAnnotation: frozen
   selectors.mode: frozen
   selectors.numaBind: frozen
@@ -31,6 +35,13 @@ roles:
   selectors.noUseUuid: frozen
   rules.when.annotation: frozen
 profiles:
+  - name: aliyun
+    resources.count:
+      - aliyun.com/gpu-count
+    resources.memory:
+      - aliyun.com/gpu-mem
+    resources.cores:
+      - aliyun.com/gpu-core.percentage
   - name: amd
     resources.count:
       - amd.com/gpu
@@ -55,6 +66,8 @@ profiles:
       - huawei.com/Ascend910A-memory
     resources.cores:
       - huawei.com/Ascend910A-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910A-uuid
     selectors.noUseUuid:
@@ -70,6 +83,8 @@ profiles:
       - huawei.com/Ascend910B2-memory
     resources.cores:
       - huawei.com/Ascend910B2-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910B2-uuid
     selectors.noUseUuid:
@@ -85,6 +100,8 @@ profiles:
       - huawei.com/Ascend910B3-memory
     resources.cores:
       - huawei.com/Ascend910B3-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910B3-uuid
     selectors.noUseUuid:
@@ -100,6 +117,8 @@ profiles:
       - huawei.com/Ascend910B4-1-memory
     resources.cores:
       - huawei.com/Ascend910B4-1-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910B4-1-uuid
     selectors.noUseUuid:
@@ -115,6 +134,8 @@ profiles:
       - huawei.com/Ascend910B4-memory
     resources.cores:
       - huawei.com/Ascend910B4-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910B4-uuid
     selectors.noUseUuid:
@@ -130,6 +151,8 @@ profiles:
       - huawei.com/Ascend310P-memory
     resources.cores:
       - huawei.com/Ascend310P-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend310P-uuid
     selectors.noUseUuid:
@@ -145,6 +168,8 @@ profiles:
       - huawei.com/Ascend910C-memory
     resources.cores:
       - huawei.com/Ascend910C-core
+    env.visibleDevices:
+      - ASCEND_VISIBLE_DEVICES
     selectors.useUuid:
       - hami.io/use-Ascend910C-uuid
     selectors.noUseUuid:
@@ -169,6 +194,18 @@ profiles:
       - cambricon.com/use-gpuuuid
     selectors.noUseUuid:
       - cambricon.com/nouse-gpuuuid
+  - name: intel-i915
+    resources.count:
+      - gpu.intel.com/i915
+  - name: intel-xe
+    resources.count:
+      - gpu.intel.com/xe
+  - name: gaudi
+    resources.count:
+      - habana.ai/gaudi
+  - name: tpu
+    resources.count:
+      - google.com/tpu
   - name: enflame-drs
     resources.count:
       - enflame.com/drs-gcu
@@ -196,6 +233,8 @@ profiles:
       - nvidia.com/gpumem-percentage
     resources.cores:
       - nvidia.com/gpucores
+    env.visibleDevices:
+      - NVIDIA_VISIBLE_DEVICES
     percentageAnnotation:
       - nvidia.com/gpumem-percentage
     selectors.mode:
@@ -279,6 +318,10 @@ profiles:
       - gpu-fraction
     shares.memory:
       - gpu-memory
+    shares.containerRequest:
+      - nvidia.com/container.*.gpu-memory.request
+    shares.containerLimit:
+      - nvidia.com/container.*.gpu-memory.limit
     shares.count:
       - gpu-fraction-num-devices
     shares.container:
@@ -335,6 +378,9 @@ profiles:
       - aws.amazon.com/neuron
     resources.cores:
       - aws.amazon.com/neuroncore
+  - name: npu-core
+    resources.cores:
+      - huawei.com/npu-core
   - name: vastai
     resources.count:
       - vastaitech.com/va
@@ -370,6 +416,9 @@ profiles:
       - nvidia.com/gpu
     resources.slicePrefix:
       - nvidia.com/mig-
+  - name: shared
+    resources.count:
+      - nvidia.com/gpu.shared
 hamiTemplates:
   - sections:
       - amd
@@ -415,6 +464,8 @@ hamiTemplates:
         - "${resourceMemoryName}"
       resources.cores:
         - "${resourceCoreName}"
+      env.visibleDevices:
+        - ASCEND_VISIBLE_DEVICES
       selectors.useUuid:
         - hami.io/use-${commonWord}-uuid
       selectors.noUseUuid:
@@ -506,6 +557,8 @@ hamiTemplates:
         - "${resourceMemoryPercentageName}"
       resources.cores:
         - "${resourceCoreName}"
+      env.visibleDevices:
+        - NVIDIA_VISIBLE_DEVICES
       percentageAnnotation:
         - nvidia.com/gpumem-percentage
       selectors.mode:

@@ -10,6 +10,21 @@ An expression that fails to evaluate refuses the pod, GPU or not, so every field
     {{- . | nindent 4 }}))))
 {{- end -}}
 
+{{/*
+Takes (list names objects test): whether `test` holds for an annotation `k` that has one of the names, on one of the
+objects. A * in a name stands for any text.
+*/}}
+{{- define "gpugate.cel.anyAnnotation" -}}
+{{- $exact := list }}{{ $patterns := list -}}
+{{- range first . }}{{ if contains "*" . }}{{ $patterns = append $patterns . }}{{ else }}{{ $exact = append $exact . }}{{ end }}{{ end -}}
+({{ toJson $exact }}.exists(k, {{ last . }})
+{{- with $patterns }}
+  || {{ toJson . }}.map(s, s.split('*')).exists(ends,
+    {{ index $ 1 }}.exists(o, o.?metadata.?annotations.orValue({}).exists(k,
+      k.startsWith(ends[0]) && k.endsWith(ends[1]) && {{ last $ }})))
+{{- end }})
+{{- end -}}
+
 {{/* Whether the pod or pod template `p` asks for a GPU. */}}
 {{- define "gpugate.cel.wantsGpu" -}}
 {{- $counted := printf "r in %s\n  || %s.exists(s, r.startsWith(s))" (toJson .counts) (toJson .slicePrefixes) -}}
@@ -17,7 +32,7 @@ An expression that fails to evaluate refuses the pod, GPU or not, so every field
 {{ include "gpugate.cel.containers" $limit }}
 {{- range $scheduler, $keys := .annotations }}
 || p.?spec.?schedulerName.orValue('') == {{ toJson $scheduler }} &&
-  {{ toJson $keys }}.exists(k, k in p.?metadata.?annotations.orValue({}))
+  {{- include "gpugate.cel.anyAnnotation" (list $keys "[p]" "k in p.?metadata.?annotations.orValue({})") | nindent 2 }}
 {{- end }}
 {{- end -}}
 
@@ -35,15 +50,25 @@ An expression that fails to evaluate refuses the pod, GPU or not, so every field
 {{/* Setting a deadline moves a pod into the Terminating scope. */}}
 {{- define "gpugate.cel.frozenFieldChanged" -}}
 has(object.spec.activeDeadlineSeconds) != has(oldObject.spec.activeDeadlineSeconds)
-|| {{ toJson .frozen }}.exists(k,
-  object.metadata.?annotations[?k] != oldObject.metadata.?annotations[?k])
+|| {{ include "gpugate.cel.anyAnnotation" (list .frozen "[object, oldObject]"
+  "object.metadata.?annotations[?k] != oldObject.metadata.?annotations[?k]") }}
+{{- end -}}
+
+{{/* Whether a container of `p` asks the runtime for cards. */}}
+{{- define "gpugate.cel.seesDevices" -}}
+[p.?spec.?containers.orValue(null), p.?spec.?initContainers.orValue(null)].exists(group, group != null &&
+  group.exists(c, c.?env.orValue([]).exists(e, e.?name.orValue('') == {{ toJson .visibleDevices }} &&
+    (has(e.valueFrom) || !(e.?value.orValue('') in ['', 'none', 'void'])))))
 {{- end -}}
 
 {{- define "gpugate.cel.gpuTemplate" -}}
 (request.kind.group == 'batch.volcano.sh' ? object.?spec.?tasks.orValue([]).map(t, t.?template.orValue({}))
   : request.kind.kind == 'CronJob' ? [object.spec.jobTemplate.spec.template]
   : [object.spec.template]).exists(p,
-  {{- include "gpugate.cel.wantsGpu" . | nindent 2 }})
+  {{- include "gpugate.cel.wantsGpu" . | nindent 2 }}
+  {{- if .visibleDevices }}
+  || {{ include "gpugate.cel.seesDevices" . | indent 2 | trim }}
+  {{- end }})
 {{- end -}}
 
 {{/* A size or a share written as an annotation, or a limit that has half of a GPU resource's name right. */}}
@@ -51,7 +76,7 @@ has(object.spec.activeDeadlineSeconds) != has(oldObject.spec.activeDeadlineSecon
 {{- $resources := concat .counts .sizes }}{{ $halves := list -}}
 {{- range $resources }}{{ $halves = concat $halves (splitList "/" .) }}{{ end -}}
 {{- $limit := printf "r.split('/').exists(h, h in %s) && string(c.resources.limits[r]) != '0'" (uniq $halves | toJson) -}}
-{{ concat $resources .shareKeys | toJson }}.exists(k, k in object.metadata.?annotations.orValue({}))
+{{ include "gpugate.cel.anyAnnotation" (list (concat $resources .shareKeys) "[object]" "k in object.metadata.?annotations.orValue({})") }}
 || [object].exists(p,
   {{- include "gpugate.cel.containers" $limit | nindent 2 }})
 {{- end -}}

@@ -9,6 +9,7 @@ and says which settings hold them. This file only lays `hamiDeviceConfig` and `c
   frozen                  annotations that may not change on a live pod
   exemptNamespaces        where no entry matches
   overwriteEnv            whether pods with no GPU are patched too
+  visibleDevices          the variable that policy looks for; empty if it is not to
 */}}
 {{- define "gpugate.matchNames" -}}
 {{- $data := .Files.Get "files/match-names.yaml" | fromYaml -}}
@@ -41,6 +42,8 @@ and says which settings hold them. This file only lays `hamiDeviceConfig` and `c
   {{- $values := list }}{{ range $roles }}{{ $values = concat $values (get $all . | default list) }}{{ end -}}
   {{- $_ := set $names $key (uniq $values | sortAlpha) -}}
 {{- end -}}
+{{- $policy := include "gpugate.valuesAt" (list $config "policy.denyVisibleDevices") | fromJsonArray | join "" -}}
+{{- $_ := set $names "visibleDevices" (ternary "" (join "" (get $leader $data.visibleDevicesAt)) (eq $policy "false")) -}}
 {{- $exempt := include "gpugate.valuesAt" (list $config "exemptNamespaces") | fromJsonArray | default $data.exemptNamespaces -}}
 {{- $exempt = concat $exempt ($all.exempt | default list) (list .Release.Namespace) -}}
 {{- set $names "exemptNamespaces" (compact $exempt | uniq) | toJson -}}

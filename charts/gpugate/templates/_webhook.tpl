@@ -16,8 +16,8 @@ annotations:
 {{- end -}}
 
 {{- define "gpugate.failurePolicy" -}}
-{{- $warns := eq (dig "mode" "enforce" (.Values.config | default dict)) "warn" -}}
-{{- .Values.webhook.failurePolicy | default (ternary "Ignore" "Fail" $warns) -}}
+{{- $enforces := eq (dig "mode" "enforce" (.Values.config | default dict)) "enforce" -}}
+{{- .Values.webhook.failurePolicy | default (ternary "Fail" "Ignore" $enforces) -}}
 {{- end -}}
 
 {{/* What all entries share. Takes (list root path failurePolicy matchNames). */}}

@@ -12,7 +12,9 @@ metadata:
   labels:
     {{- include "gpugate.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [""], resources: [nodes, namespaces, resourcequotas], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, namespaces, resourcequotas, limitranges], verbs: [list, watch]}
+  # That it exists shows an autoscaler.
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
   - {apiGroups: [scheduling.volcano.sh, scheduling.run.ai], resources: [queues], verbs: [list, watch]}

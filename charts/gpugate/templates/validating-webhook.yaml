@@ -74,3 +74,19 @@ webhooks:
         expression: |-
           !{{ include "gpugate.cel.gpuPod" $names | indent 10 | trim }}
   {{- end }}
+  {{- if $names.visibleDevices }}
+
+  # Such a pod has no GPU limit, so an outage must not block it.
+  - name: visible-devices.gpugate.io
+    {{- $advisory | nindent 4 }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    matchConditions:
+      - name: sees-devices
+        expression: |-
+          [object].exists(p,
+            {{- include "gpugate.cel.seesDevices" $names | nindent 12 }})
+      - name: not-a-gpu-pod
+        expression: |-
+          !{{ include "gpugate.cel.gpuPod" $names | indent 10 | trim }}
+  {{- end }}

@@ -1,6 +1,6 @@
-# Writes a source file that holds the text of every profile, so that the binary needs no data files.
-function(embed_profiles folder output)
-  file(GLOB files CONFIGURE_DEPENDS "${folder}/*.yaml")
+# Writes a source file that holds the text of every YAML file under the folder, so that the binary needs no data files.
+function(embed_data folder output)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.yaml")
   set(entries "")
   foreach(file IN LISTS files)
     file(READ "${file}" text)
@@ -8,5 +8,5 @@ function(embed_profiles folder output)
     string(APPEND entries "      {\"${name}\", R\"yaml(${text})yaml\"},\n")
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
-  configure_file("${PROJECT_SOURCE_DIR}/cmake/built_in_profiles.cpp.in" "${output}" @ONLY)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/built_in_data.cpp.in" "${output}" @ONLY)
 endfunction()

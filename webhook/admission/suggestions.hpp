@@ -1,0 +1,31 @@
+#pragma once
+
+#include "webhook/admission/decision.hpp"
+
+namespace gpugate::admission {
+
+/// Changes with which a pod that exceeds its quota would be admitted. Each is tried on a copy of the pod.
+class Suggestions {
+ public:
+  Suggestions(const api::Pod& pod, const PricedRequest& priced, std::span<const quota::LimitCheck> checks,
+              const ClusterState& state)
+      : pod_(&pod), priced_(&priced), checks_(checks), state_(&state) {}
+
+  /// "2 GPUs x 250 MiB" and "1 GPU x 400 MiB", for a pod with several GPUs in one container.
+  [[nodiscard]] std::vector<std::string> smaller_requests() const;
+  /// "the annotation KEY: VALUE", or the same for a nodeSelector.
+  [[nodiscard]] std::optional<std::string> cheaper_model() const;
+
+ private:
+  [[nodiscard]] bool is_admitted(const api::Pod& changed) const;
+  [[nodiscard]] api::Pod with_figure(devices::Value value, std::int64_t figure) const;
+  [[nodiscard]] std::optional<std::string> smaller_share(const quota::LimitCheck& check) const;
+  [[nodiscard]] std::optional<std::string> fewer_devices(const quota::LimitCheck& first) const;
+
+  const api::Pod* pod_;
+  const PricedRequest* priced_;
+  std::span<const quota::LimitCheck> checks_;
+  const ClusterState* state_;
+};
+
+}  // namespace gpugate::admission
