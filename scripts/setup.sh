@@ -53,6 +53,16 @@ need_conda_tools() {
   done
 }
 
+# Only the peers need Go, so it is kept out of .env/. Takes the folder to install it in.
+need_go() {
+  local conda
+  PATH=$PATH:$1/bin
+  have go && return
+  conda=$(type -P micromamba || type -P mamba || type -P conda) || die "Install Go, or put micromamba, mamba or conda on PATH."
+  say "Installing Go into $1 with ${conda##*/}"
+  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge go-nocgo
+}
+
 need_test_tools() {
   update_conda_env
   need_packages openssl

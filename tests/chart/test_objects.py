@@ -8,7 +8,7 @@ from support.rendering import HelmError, Rendered, helm
 
 PEM = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
 POD_ENTRIES = {"mutate/pods", "validate/pods", "validate/pod-updates"}
-ADVISORY_ENTRIES = {"validate/workloads", "validate/quotas", "validate/near-misses"}
+ADVISORY_ENTRIES = {"validate/visible-devices", "validate/workloads", "validate/quotas", "validate/near-misses"}
 
 
 def grants(role):
@@ -76,13 +76,15 @@ def test_only_the_pod_entries_fail_closed(default, every_option):
     assert failing_closed(Rendered(every_option)) == POD_ENTRIES
 
 
-def test_warn_mode_fails_open_unless_told_otherwise():
-    assert failing_closed(Rendered({"config": {"mode": "warn"}})) == set()
-    assert failing_closed(Rendered({"config": {"mode": "warn"}, "webhook": {"failurePolicy": "Fail"}})) == POD_ENTRIES
+@pytest.mark.parametrize("mode", ["warn", "observe"])
+def test_the_other_modes_fail_open_unless_told_otherwise(mode):
+    assert failing_closed(Rendered({"config": {"mode": mode}})) == set()
+    assert failing_closed(Rendered({"config": {"mode": mode}, "webhook": {"failurePolicy": "Fail"}})) == POD_ENTRIES
 
 
 def test_advisory_entries_can_be_left_out():
-    chart = Rendered({"webhook": {"workloads": False, "quotas": False, "nearMisses": False}})
+    webhook = {"workloads": False, "quotas": False, "nearMisses": False}
+    chart = Rendered({"webhook": webhook, "config": {"policy": {"denyVisibleDevices": False}}})
     assert chart.entries.keys() == POD_ENTRIES
 
 

@@ -17,6 +17,10 @@ def test_a_sound_quota_has_no_result(tmp_path):
         "vgpu-memory": 0,
         "gpugate.io/memory": "80Gi",
         "limits.memory": "4Gi",
+        "limits.nvidia.com/mig-1g.5gb": 2,
+        "requests.nvidia.com/mig-1g.5gb": 2,
+        "requests.aliyun.com/gpu-mem": 8,
+        "requests.hygon.com/dcu": 1,
     }
     outcome = lint(tmp_path, hard | {"example.com/licences": 3, "pods": 10})
     assert (outcome.code, outcome.results) == (0, [])
@@ -32,6 +36,12 @@ def test_a_sound_quota_has_no_result(tmp_path):
         ("limits.volcano.sh/vgpu-mem", "limits.volcano.sh/vgpu-memory"),
         ("limits.hygon.com/dcumen", "limits.hygon.com/dcumem"),
         ("gpugate.io/core", "gpugate.io/cores"),
+        ("gpugate.io/gpus", "gpugate.io/devices"),
+        ("requests.nvidia.com/gpumem", "limits.nvidia.com/gpumem"),
+        ("limits.nvidia.com/gpumem-percentage", "limits.nvidia.com/gpumem"),
+        ("limits.nvidia.com/gpu.shared", "limits.nvidia.com/gpu?"),
+        ("limits.nvidia.com/vram", "limits.nvidia.com/gpumem"),
+        ("nvidia.com/mig-1g.10gb", "limits.nvidia.com/mig-1g.10gb"),
     ],
 )
 def test_a_misspelt_key_is_warned_with_the_right_one(written, meant, tmp_path):
@@ -40,6 +50,11 @@ def test_a_misspelt_key_is_warned_with_the_right_one(written, meant, tmp_path):
     (warning,) = result["warnings"]
     assert written in warning
     assert meant in warning.replace(written, "", 1)
+
+
+def test_the_key_of_a_disabled_profile_is_warned(tmp_path):
+    (result,) = lint(tmp_path, {"vgpu-memory": 100}, config={"volcano": {"enabled": False}}).results
+    assert "the profile volcano is disabled" in result["warnings"][0]
 
 
 def test_bytes_on_a_mib_key_are_warned(tmp_path):

@@ -5,7 +5,7 @@ from support import binary, chart, objects
 from support.api import path_of
 from support.tenant import MEMORY_KEY
 
-CHECKS = {"registration", "conditions", "trust", "readiness", "cards", "quotas", "path", "usage", "pods"}
+CHECKS = {"registration", "conditions", "trust", "readiness", "cards", "modes", "quotas", "path", "usage", "pods"}
 SERVICE = f"/api/v1/namespaces/{chart.NAMESPACE}/services/{chart.NAME}"
 
 
@@ -197,3 +197,32 @@ def test_the_installed_configuration_is_read_from_the_cluster(release, tenant, d
     outcome = doctor("-o", "json")
 
     assert [each for each in outcome.json()["findings"] if each["level"] != "ok"] == []
+
+
+def test_a_mode_label_that_names_no_mode(healthy, new_tenant, api, complaint):
+    name = new_tenant({"gpugate.io/mode": "audit"}).name
+    try:
+        assert f"namespace {name} has the label gpugate.io/mode=audit" in complaint("modes")
+    finally:
+        api.patch(f"/api/v1/namespaces/{name}", {"metadata": {"labels": {"gpugate.io/mode": None}}})
+
+
+def test_a_node_that_gives_no_size(api, release, tenant, complaint):
+    release.up({"config": {"newNodeSeconds": 0}})
+    api.create(objects.node("bare", {"gpu": 8}))
+
+    assert "node bare does not say" in complaint("cards")
+
+
+def test_a_pod_of_hami_in_an_exempt_namespace(api, healthy, complaint):
+    pod = api.create(objects.pod("system", {"gpumem": 100}, namespace="kube-system", schedulerName="hami-scheduler"))
+    try:
+        assert "list kube-system under exemptions" in complaint("pods")
+    finally:
+        api.delete(path_of(pod))
+
+
+def test_an_installation_that_only_observes_is_sound(release, tenant, doctor):
+    release.up({"config": {"mode": "observe"}})
+
+    assert {each["level"] for each in doctor("-o", "json").json()["findings"]} == {"ok"}

@@ -57,7 +57,22 @@ std::vector<Choice> model_choices(const PricedRequest& priced, const ClusterStat
 
 }  // namespace
 
-bool Suggestions::is_admitted(const api::Pod& changed) const {
+/// A pod of whole cards may have been sent as a bare count, and with the change it would then be routed afresh.
+bool Suggestions::is_admitted(api::Pod changed) const {
+  if (!passes(changed)) return false;
+  const auto& profile = *priced_->request.profile;
+  if (!changed.names_scheduler(profile.scheduler_name()) ||
+      !std::ranges::all_of(priced_->request.containers, asks_for_whole_cards))
+    return true;
+  changed.scheduler.clear();
+  for (auto& container : changed.containers) {
+    container.limits.erase(profile.resource(Value::cores));
+    container.requests.erase(profile.resource(Value::cores));
+  }
+  return passes(changed);
+}
+
+bool Suggestions::passes(const api::Pod& changed) const {
   const auto evaluation = evaluate(changed, *state_, devices::Stage::draft, Hints::skip);
   Decision alone;
   judge_alone(changed, evaluation, *state_, alone);
@@ -136,7 +151,7 @@ std::optional<std::string> Suggestions::cheaper_model() const {
   for (const auto& [is_annotation, key, value] : model_choices(*priced_, *state_)) {
     auto changed = *pod_;
     replace(is_annotation ? changed.annotations : changed.nodes.selector, key, value);
-    if (is_admitted(changed))
+    if (is_admitted(std::move(changed)))
       return fmt::format("the {} {}: \"{}\"", is_annotation ? "annotation" : "nodeSelector", key, printable(value));
   }
   return std::nullopt;

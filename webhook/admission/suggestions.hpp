@@ -17,7 +17,8 @@ class Suggestions {
   [[nodiscard]] std::optional<std::string> cheaper_model() const;
 
  private:
-  [[nodiscard]] bool is_admitted(const api::Pod& changed) const;
+  [[nodiscard]] bool is_admitted(api::Pod changed) const;
+  [[nodiscard]] bool passes(const api::Pod& changed) const;
   [[nodiscard]] api::Pod with_figure(devices::Value value, std::int64_t figure) const;
   [[nodiscard]] std::optional<std::string> smaller_share(const quota::LimitCheck& check) const;
   [[nodiscard]] std::optional<std::string> fewer_devices(const quota::LimitCheck& first) const;
