@@ -138,14 +138,16 @@ Price price(const PodRequest& pod_request, const Inventory& inventory) {
   for (const auto& group : inventory.groups(*pod_request.profile)) {
     const auto& shape = *group.shape();
     if (!is_open(shape, pod_request)) continue;
-    // Only the nodes whose cards the pod names differ from the rest of their shape.
+    // Only the nodes whose cards the pod names differ from the rest of their shape, and fewer cards cost no more.
     const auto named = group.nodes_with_cards(named_ids);
+    if (const auto* node = pod_request.selector.lists_ids() ? nullptr : group.first_match(pod_request.nodes, named)) {
+      pricer.consider(*node, shape, nullptr);
+      continue;
+    }
     for (const auto& [name, node] : named) {
       if (!pod_request.nodes.accepts(node->name, node->labels)) continue;
       pricer.consider(*node, shape, node->cards_for(*pod_request.profile)->identities().get());
     }
-    if (pod_request.selector.lists_ids()) continue;
-    if (const auto* node = group.first_match(pod_request.nodes, named)) pricer.consider(*node, shape, nullptr);
   }
   return std::move(pricer).finish();
 }

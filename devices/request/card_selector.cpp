@@ -36,6 +36,7 @@ struct CardSelector::Wishes {
   std::map<std::string, bool> judged_models{};  // the lists can be long, and the models are few
 
   bool accepts_model(const std::string& model) {
+    if (!types && !no_types) return true;
     const auto [judged, is_new] = judged_models.try_emplace(model);
     if (is_new) judged->second = (!types || names_model(*types, model)) && !(no_types && names_model(*no_types, model));
     return judged->second;

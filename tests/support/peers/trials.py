@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from support import objects
-from support.api import Json, becomes, eventually, path_of
+from support.api import Json, Reply, becomes, eventually, path_of
 from support.fleets import VGPU, Machine
 from support.peers.peer import Peer, Record
 from support.server import Server
@@ -74,15 +74,17 @@ class Trial:
         if not agrees:
             self.faults.append(f"not {agreement}: {detail}")
 
-    def _outlook(self, pod: Json) -> str:
-        return "\n".join(self.api.try_create(pod, dry_run=True).warnings)
+    def _forecast_on(self, node: str, pod: Json, patched: Json) -> tuple[str, set[str]] | None:
+        """Of the patched pod, since a selector would change what a Volcano percentage is patched to."""
+        selector = patched.get("nodeSelector", {}) | {"kubernetes.io/hostname": node}
+        return _forecast_in(self.api.try_create(pod | {"spec": patched | {"nodeSelector": selector}}, dry_run=True))
 
     def send(self, pod: Json) -> Json | None:
         """Returns the pod if it was bound."""
         self.counts["pods"] += 1
-        outlook = self._outlook(pod)
-        forecast = _forecast_in(outlook)
-        cards_on = {name: _forecast_in(self._outlook(_pinned(pod, name))) for name in self.machines} if forecast else {}
+        dry_run = self.api.try_create(pod, dry_run=True)
+        forecast = _forecast_in(dry_run)
+        cards_on = {name: self._forecast_on(name, pod, dry_run.body["spec"]) for name in self.machines if forecast}
         reply = self.api.try_create(pod)
         if not reply.ok:
             self._refused(pod, reply.message)
@@ -94,7 +96,7 @@ class Trial:
             machine = None
         elif forecast:
             self._note(bool(machine), "forecast to have room, and bound", bound)
-        elif re.search("no room now|no known card", outlook):
+        elif re.search("no room now|no known card", str(dry_run.warnings)):
             self._note(not machine, "forecast to wait, and Pending", bound)
         if not machine:
             self.api.delete(path_of(pod))
@@ -152,11 +154,6 @@ class Trial:
         self.counts["charged exactly the record once bound"] += 1
 
 
-def _pinned(pod: Json, node: str) -> Json:
-    selector = pod["spec"].get("nodeSelector", {}) | {"kubernetes.io/hostname": node}
-    return pod | {"spec": pod["spec"] | {"nodeSelector": selector}}
-
-
-def _forecast_in(outlook: str) -> tuple[str, set[str]] | None:
-    found = re.search(r"forecast: node (\S+), cards? (.*) \(\d", outlook)
+def _forecast_in(reply: Reply) -> tuple[str, set[str]] | None:
+    found = re.search(r"forecast: node (\S+), cards? (.*) \(\d", "\n".join(reply.warnings))
     return (found[1], set(found[2].split(", "))) if found else None
