@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpugate VERSION 0.1.0 DESCRIPTION "Admission webhook for shared GPUs" LANGUAGES CXX)
+# The chart needs its version written out, so everything else takes it from there.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS charts/gpugate/Chart.yaml)
+file(STRINGS charts/gpugate/Chart.yaml version REGEX "^version: ")
+string(REPLACE "version: " "" version "${version}")
+project(gpugate VERSION ${version} DESCRIPTION "Admission webhook for shared GPUs" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests and the developers' tools" ON)
 option(GPUGATE_WERROR "Treat warnings as errors" OFF)
@@ -59,9 +63,9 @@ include(cmake/EmbedData.cmake)
 include(cmake/Layers.cmake)
 embed_data("${PROJECT_SOURCE_DIR}/devices" "${PROJECT_BINARY_DIR}/built_in_data.cpp")
 
-# The core, which has no I/O.
-gpugate_layer(base IN base base/json base/yaml USES Boost::headers fmt::fmt Threads::Threads
-              NEEDS OpenSSL::Crypto spdlog::spdlog yaml-cpp::yaml-cpp)
+# The core, which has no I/O. Debian has no static fmt or spdlog for the plugin, so both are used as headers.
+gpugate_layer(base IN base base/json base/yaml USES Boost::headers fmt::fmt-header-only Threads::Threads
+              NEEDS OpenSSL::Crypto spdlog::spdlog_header_only yaml-cpp::yaml-cpp)
 # JSON is the largest part of a review. GCC's usual limits keep the parser's inner loops from being inlined.
 set_source_files_properties(base/json/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS
@@ -83,15 +87,16 @@ gpugate_layer(certs IN certs USES base OpenSSL::SSL)
 gpugate_layer(kube IN kube USES api NEEDS Boost::url OpenSSL::SSL)
 gpugate_layer(controllers IN webhook/controllers USES cache certs kube)
 gpugate_layer(server IN webhook/server USES admission controllers NEEDS Boost::url PkgConfig::prometheus)
-gpugate_layer(cli IN cli USES server NEEDS CLI11::CLI11)
+gpugate_layer(cli IN cli USES admission controllers NEEDS CLI11::CLI11)
+gpugate_layer(serve IN cli/serve USES cli server)
 # No review passes through these, and Asio's and CLI11's templates take a third longer to compile at -O2.
-foreach(layer IN ITEMS profile config certs kube controllers cli)
+foreach(layer IN ITEMS profile config certs kube controllers cli serve)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
-target_compile_definitions(cli PRIVATE GPUGATE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(cli PUBLIC GPUGATE_VERSION="${PROJECT_VERSION}")
 
-add_executable(gpugate cli/main.cpp)
-target_link_libraries(gpugate PRIVATE cli)
+add_executable(gpugate cli/serve/main.cpp)
+target_link_libraries(gpugate PRIVATE serve)
 include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)

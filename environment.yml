@@ -10,5 +10,6 @@ dependencies:
   - pytest
   - pyyaml
   - mypy
+  - types-pyyaml
   # Pinned because its formatting changes between minor versions.
   - ruff=0.16

@@ -1,5 +1,6 @@
 #include "api/metadata.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <ctime>
 
 #include "base/text.hpp"
@@ -18,10 +19,12 @@ std::uint64_t read_version(const Field& object) {
 std::int64_t read_unix_time(const Field& field) {
   const auto text = field.string();
   std::tm parts{};
-  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr || !text.ends_with('Z')) {
-    field.fail("expected a time such as 2030-01-31T12:00:00Z");
-  }
-  return timegm(&parts);
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  const std::string zone(rest != nullptr ? boost::trim_left_copy_if(std::string(rest), boost::is_any_of(".0123456789"))
+                                         : "");
+  if (strptime(zone.c_str(), "%z", &parts) == nullptr) field.fail("expected a time such as 2030-01-31T12:00:00Z");
+  const auto offset = parts.tm_gmtoff;
+  return timegm(&parts) - offset;
 }
 
 std::string read_owner(const Field& object) {

@@ -43,10 +43,9 @@ bool lists_cpu_or_memory(const StringMap& amounts) {
   return is_set("cpu") || is_set("memory");
 }
 
-bool is_best_effort(const Pod& pod, const Field& pod_resources) {
-  return std::ranges::none_of(pod.containers, has_cpu_or_memory) &&
-         !lists_cpu_or_memory(pod_resources["limits"].string_map()) &&
-         !lists_cpu_or_memory(pod_resources["requests"].string_map());
+bool is_best_effort(const Pod& pod) {
+  return std::ranges::none_of(pod.containers, has_cpu_or_memory) && !lists_cpu_or_memory(pod.limits) &&
+         !lists_cpu_or_memory(pod.requests);
 }
 
 bool crosses_namespaces(const Field& rules) {
@@ -64,10 +63,12 @@ void read_scheduling(const Field& spec, Pod& pod) {
   pod.nodes.selector = spec["nodeSelector"].string_map();
   const auto affinity = spec["affinity"];
   const auto required = affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+  std::vector<AffinityTerm> terms;
   for (const auto& term : required["nodeSelectorTerms"].items()) {
-    pod.nodes.terms.push_back(
+    terms.push_back(
         {read_requirements(term["matchExpressions"], "key"), read_requirements(term["matchFields"], "key")});
   }
+  pod.nodes.set_terms(std::move(terms));
   pod.cross_namespace_affinity =
       crosses_namespaces(affinity["podAffinity"]) || crosses_namespaces(affinity["podAntiAffinity"]);
   for (const auto& item : spec["tolerations"].items()) {
@@ -108,6 +109,22 @@ FieldFilter pod_filter() {
 
 bool has_cpu_or_memory(const Container& container) {
   return lists_cpu_or_memory(container.limits) || lists_cpu_or_memory(container.requests);
+}
+
+bool Pod::is_modest() const {
+  constexpr std::size_t most_entries = 500;
+  constexpr std::size_t most_expressions = 8;
+  auto entries = tolerations.size();
+  for (const auto& container : containers)
+    entries += 1 + static_cast<std::size_t>(std::ranges::distance(container.limits));
+  for (const auto& [key, value] : annotations)
+    entries += 1 + static_cast<std::size_t>(std::ranges::count(value, ',') / 8);
+  for (const auto& term : nodes.terms) {
+    for (const auto* requirements : {&term.labels, &term.name}) {
+      for (const auto& requirement : *requirements) entries += requirement.values.size();
+    }
+  }
+  return entries <= most_entries && nodes.expressions() <= most_expressions && !nodes.is_partial;
 }
 
 bool Pod::tolerates(std::span<const Taint> taints) const {
@@ -151,7 +168,9 @@ Pod read_pod(const Field& object, std::span<const std::string> env_names) {
   if (const auto name = spec["serviceAccountName"].text(); !name.empty()) pod.service_account = name;
   pod.priority_class = spec["priorityClassName"].scalar();
   pod.has_deadline = spec["activeDeadlineSeconds"].present();
-  pod.best_effort = is_best_effort(pod, spec["resources"]);
+  pod.limits = spec["resources"]["limits"].string_map();
+  pod.requests = spec["resources"]["requests"].string_map();
+  pod.best_effort = is_best_effort(pod);
   const auto phase = object["status"]["phase"].text();
   pod.finished = phase == "Succeeded" || phase == "Failed";
   return pod;

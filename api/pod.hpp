@@ -42,6 +42,8 @@ struct Pod {
   bool has_metadata = true;
 
   std::vector<Container> containers;  // in starting order: init containers first
+  StringMap limits;                   // of the pod as a whole, which stand in for its containers'
+  StringMap requests;
   std::string scheduler;
   std::string runtime_class;
   std::string service_account = "default";
@@ -59,6 +61,8 @@ struct Pod {
   [[nodiscard]] bool names_scheduler(std::string_view wanted) const {
     return wanted == (scheduler.empty() ? "default-scheduler" : std::string_view(scheduler));
   }
+  /// Whether it is small enough for work that is only advice. Reviews share threads and a lock.
+  [[nodiscard]] bool is_modest() const;
   /// A pod that names its node passes no scheduler, and so need tolerate nothing.
   [[nodiscard]] bool tolerates(std::span<const Taint> taints) const;
 };

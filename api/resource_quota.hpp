@@ -11,6 +11,7 @@ struct ResourceQuota {
   std::vector<Requirement> scopes;  // all must match
   StringMap hard;                   // spec.hard, native keys included
   StringMap used;                   // status.used
+  StringMap enforced;               // status.hard, which is what Kubernetes goes by
 };
 
 const Kind& resource_quota_kind();

@@ -7,9 +7,9 @@ namespace gpugate::api {
 bool Requirement::accepts(const std::string* actual) const {
   switch (op) {
     case Operator::in:
-      return actual != nullptr && includes(values, *actual);
+      return actual != nullptr && std::ranges::binary_search(values, *actual);
     case Operator::not_in:
-      return actual == nullptr || !includes(values, *actual);
+      return actual == nullptr || !std::ranges::binary_search(values, *actual);
     case Operator::exists:
       return actual != nullptr;
     case Operator::does_not_exist:
@@ -22,6 +22,29 @@ bool Requirement::accepts(const std::string* actual) const {
   const auto number = parse_digits(*actual);
   const auto bound = parse_digits(values.front());
   return number && bound && (op == Operator::greater ? *number > *bound : *number < *bound);
+}
+
+void NodeConstraints::set_terms(std::vector<AffinityTerm> required) {
+  constexpr std::size_t most_expressions = 64;
+  // A term can name only one node, so a pod that lists its nodes has many.
+  Requirement named{"metadata.name", Requirement::Operator::in, {}};
+  for (auto& term : required) {
+    if (term.labels.empty() && term.name.size() == 1 && term.name.front().op == named.op) {
+      std::ranges::move(term.name.front().values, std::back_inserter(named.values));
+    } else {
+      terms.push_back(std::move(term));
+    }
+  }
+  std::ranges::sort(named.values);
+  if (terms.size() < required.size()) terms.push_back({{}, {std::move(named)}});
+  is_partial = expressions() > most_expressions;
+  if (is_partial) terms.clear();
+}
+
+std::size_t NodeConstraints::expressions() const {
+  std::size_t count = 0;
+  for (const auto& term : terms) count += std::max<std::size_t>(term.labels.size() + term.name.size(), 1);
+  return count;
 }
 
 bool NodeConstraints::accepts(const std::string& name, const StringMap& labels) const {
@@ -49,6 +72,7 @@ std::vector<Requirement> read_requirements(const Field& list, std::string_view k
     if (!item["operator"].present()) item.fail("operator is missing");
     const auto op = item["operator"].choice({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
     requirements.push_back({item[key].scalar(), static_cast<Requirement::Operator>(op), item["values"].strings()});
+    std::ranges::sort(requirements.back().values);
   }
   return requirements;
 }

@@ -15,7 +15,7 @@ struct Requirement {
 
   std::string key;
   Operator op = Operator::exists;
-  std::vector<std::string> values;
+  std::vector<std::string> values;  // sorted
 
   /// `actual` is null if the key is absent.
   [[nodiscard]] bool accepts(const std::string* actual) const;
@@ -32,7 +32,11 @@ struct NodeConstraints {
   std::string node_name;
   StringMap selector;
   std::vector<AffinityTerm> terms;  // one must match, if there are any
+  bool is_partial = false;          // the affinity was too long to try on every node, and is left out
 
+  /// Takes a required node affinity.
+  void set_terms(std::vector<AffinityTerm> required);
+  [[nodiscard]] std::size_t expressions() const;
   [[nodiscard]] bool accepts(const std::string& name, const StringMap& labels) const;
 };
 
@@ -40,7 +44,7 @@ struct Taint {
   std::string key;
   std::string value;
   std::string effect;
-  bool operator==(const Taint&) const = default;
+  auto operator<=>(const Taint&) const = default;
 };
 
 struct Toleration {

@@ -6,7 +6,7 @@
 namespace gpugate::cli {
 
 struct BlockingClient::Loop {
-  explicit Loop(kube::Access access) : client(io.get_executor(), std::move(access)) {}
+  Loop(kube::Access access, kube::Client::Patience patience) : client(io.get_executor(), std::move(access), patience) {}
 
   template <class Result>
   Result run(Task<Result> task) {
@@ -24,7 +24,15 @@ struct BlockingClient::Loop {
   kube::Client client;
 };
 
-BlockingClient::BlockingClient(kube::Access access) : loop_(std::make_unique<Loop>(std::move(access))) {}
+BlockingClient::BlockingClient(const CommonOptions& common, const Terminal& terminal) {
+  auto access = find_access(common.access, terminal.environment);
+  if (access.insecure)
+    terminal.note("warning: insecure-skip-tls-verify is set, so the server's identity is not checked");
+  name_space_ = access.name_space.empty() ? "default" : access.name_space;
+  const auto timeout = common.request_timeout.count() > 0 ? common.request_timeout : std::chrono::years(1);
+  loop_ = std::make_unique<Loop>(std::move(access), kube::Client::Patience{timeout});
+}
+
 BlockingClient::~BlockingClient() = default;
 
 kube::Response BlockingClient::send(const kube::Request& request) { return loop_->run(loop_->client.send(request)); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/commands.hpp"
 #include "kube/watch.hpp"
 
 namespace gpugate::cli {
@@ -7,12 +8,16 @@ namespace gpugate::cli {
 /// An API client for commands that do one thing at a time.
 class BlockingClient {
  public:
-  explicit BlockingClient(kube::Access access);
+  /// Warns if the server is not to be verified.
+  BlockingClient(const CommonOptions& common, const Terminal& terminal);
   BlockingClient(const BlockingClient&) = delete;
   BlockingClient& operator=(const BlockingClient&) = delete;
   BlockingClient(BlockingClient&&) = delete;
   BlockingClient& operator=(BlockingClient&&) = delete;
   ~BlockingClient();
+
+  /// Of the context or the pod; "default" if that names none.
+  [[nodiscard]] const std::string& name_space() const { return name_space_; }
 
   kube::Response send(const kube::Request& request);
   /// Null if it does not exist. Both throw kube::ApiError.
@@ -22,6 +27,7 @@ class BlockingClient {
  private:
   struct Loop;
   std::unique_ptr<Loop> loop_;
+  std::string name_space_;
 };
 
 }  // namespace gpugate::cli

@@ -164,16 +164,15 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
   kube::for_each_document(options.paths, *terminal.in,
                           [&](Document document) { documents.push_back(std::move(document)); });
 
-  std::optional<kube::Access> access;
-  if (options.live) access = find_access(common.access, terminal.environment);
-  auto name_space = common.name_space.empty() && access ? access->name_space : common.name_space;
+  std::optional<BlockingClient> client;
+  if (options.live) client.emplace(common, terminal);
+  auto name_space = common.name_space.empty() && client ? client->name_space() : common.name_space;
   if (name_space.empty()) name_space = "default";
   cache::Cache cache(config, {});
   quota::NativeUsage native(config.catalog);
   const auto count_natively = [&](const api::Pod& pod) { native.add_existing(pod); };
-  if (access) {
-    BlockingClient client(*access);
-    load_for_check(client, namespaces_in(documents, name_space), cache, count_natively, terminal);
+  if (client) {
+    load_for_check(*client, namespaces_in(documents, name_space), cache, count_natively, terminal);
   } else {
     load_files(common.cluster, name_space, *terminal.in, cache, count_natively);
   }

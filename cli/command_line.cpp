@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 
 namespace gpugate::cli {
@@ -21,8 +22,8 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& target, const 
   command.add_option_function<std::string>(flag, set, help)->check(CLI::IsMember(words));
 }
 
-void add_duration(CLI::App& command, const std::string& flag, milliseconds& target, milliseconds least,
-                  const std::string& help) {
+CLI::Option* add_duration(CLI::App& command, const std::string& flag, milliseconds& target, milliseconds least,
+                          const std::string& help) {
   using Unit = CLI::AsNumberWithUnit;
   const std::map<std::string, double> units{{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
   const auto set = [&target, flag, least](double value) {
@@ -34,7 +35,7 @@ void add_duration(CLI::App& command, const std::string& flag, milliseconds& targ
     target = milliseconds(static_cast<std::int64_t>(value));
   };
   // As in Go, only 0 needs no unit. The transform that is added last runs first.
-  command.add_option_function<double>(flag, set, help)
+  return command.add_option_function<double>(flag, set, help)
       ->transform(Unit(units, Unit::UNIT_REQUIRED).description(""))
       ->transform([](const std::string& text) { return text == "0" ? "0s" : text; })
       ->type_name("TIME");
@@ -50,6 +51,20 @@ void add_access(CLI::App& command, CommonOptions& common) {
   command.add_option("--kubeconfig", common.access.kubeconfig, "Default: KUBECONFIG, ~/.kube/config, then in-cluster")
       ->type_name("FILE");
   command.add_option("--context", common.access.context, "Context of the kubeconfig");
+}
+
+/// kubectl's flags of the same names, for the commands that are not `serve`.
+std::vector<CLI::Option*> add_client(CLI::App& command, CommonOptions& common) {
+  auto& access = common.access;
+  const auto seconds_by_default = [](const std::string& text) { return parse_digits(text) ? text + "s" : text; };
+  return {command.add_option("--as", access.as.user, "User to impersonate"),
+          command.add_option("--as-group", access.as.groups, "Group to impersonate; may be repeated")
+              ->allow_extra_args(false),
+          command.add_option("--as-uid", access.as.uid, "UID to impersonate"),
+          command.add_flag("--insecure-skip-tls-verify", access.insecure, "Do not verify the server's certificate"),
+          add_duration(command, "--request-timeout", common.request_timeout, {},
+                       "Longest wait for the server; 0 for none [30s]")
+              ->transform(seconds_by_default)};
 }
 
 CLI::Option* add_cluster(CLI::App& command, CommonOptions& common) {
@@ -103,7 +118,7 @@ void add_serve_options(CLI::App& command, ServeOptions& options) {
              "Least level to log [info]");
 }
 
-int dispatch(const std::vector<std::string>& arguments, Terminal& terminal) {
+int dispatch(const std::vector<std::string>& arguments, const Serve& serve, Terminal& terminal) {
   const bool as_plugin = !arguments.empty() && arguments.front().ends_with("kubectl-gpugate");
   CLI::App app("Admission webhook for shared GPUs: prices pods, and holds them against quota.",
                as_plugin ? "kubectl gpugate" : "gpugate");
@@ -126,24 +141,29 @@ int dispatch(const std::vector<std::string>& arguments, Terminal& terminal) {
   auto* files = add_cluster(check_command, common);
   auto* live = check_command.add_flag("--live", check_options.live, "Read the live cluster")->excludes(files);
   for (const auto* flag : {"--kubeconfig", "--context"}) check_command.get_option(flag)->needs(live);
+  for (auto* option : add_client(check_command, common)) option->needs(live);
   check_command.add_option("-n,--namespace", common.name_space, "Namespace of objects that name none");
   add_output(check_command, common, terminal);
 
   UsageOptions usage_options;
   auto& usage_command = *app.add_subcommand("usage", "Show what is used of each quota and card");
-  add_cluster(usage_command, common);
+  auto* usage_files = add_cluster(usage_command, common);
+  for (auto* option : add_client(usage_command, common)) option->excludes(usage_files);
   auto* one = usage_command.add_option("-n,--namespace", common.name_space, "Default: the context's; for files, all");
   usage_command.add_flag("-A,--all-namespaces", usage_options.all_namespaces, "Every namespace")->excludes(one);
   usage_command.add_flag("--nodes", usage_options.nodes, "Show each card too");
   add_output(usage_command, common, terminal);
 
-  std::string webhook_name = "gpugate";
+  DoctorOptions doctor_options;
   auto& doctor_command = *app.add_subcommand("doctor", "Check an installation, and say how to fix it");
   add_config(doctor_command, common);
   add_access(doctor_command, common);
+  add_client(doctor_command, common);
   doctor_command.add_option("-n,--namespace", common.name_space, "gpugate's own namespace. Default: its Service's");
-  doctor_command.add_option("--webhook-name", webhook_name, "Name of both webhook configurations")
+  doctor_command.add_option("--webhook-name", doctor_options.webhook_name, "Name of both webhook configurations")
       ->capture_default_str();
+  doctor_command.add_option("--probe", doctor_options.probe, "Only send dry-run pods to this namespace")
+      ->type_name("NAMESPACE");
   add_output(doctor_command, common, terminal);
 
   auto& profiles_command =
@@ -163,9 +183,10 @@ int dispatch(const std::vector<std::string>& arguments, Terminal& terminal) {
     return could_not_evaluate;
   }
   if (serve_command.parsed()) return serve(common, serve_options, terminal);
+  common.access.has_terminal = terminal.is_interactive && !includes(check_options.paths, "-");
   if (check_command.parsed()) return check(common, check_options, terminal);
   if (usage_command.parsed()) return usage(common, usage_options, terminal);
-  if (doctor_command.parsed()) return doctor(common, webhook_name, terminal);
+  if (doctor_command.parsed()) return doctor(common, doctor_options, terminal);
   if (profiles_command.parsed()) return profiles(common, terminal);
   *terminal.out << "gpugate " GPUGATE_VERSION "\n";
   return 0;
@@ -173,9 +194,11 @@ int dispatch(const std::vector<std::string>& arguments, Terminal& terminal) {
 
 }  // namespace
 
-int run(const std::vector<std::string>& arguments, Terminal terminal) {
+int run(int argc, char** argv, const Serve& serve) {
+  auto terminal = Terminal::of_process();
   try {
-    const int code = dispatch(arguments, terminal);
+    const std::span arguments(argv, static_cast<std::size_t>(argc));
+    const int code = dispatch({arguments.begin(), arguments.end()}, serve, terminal);
     if (terminal.out->flush()) return code;
     terminal.note("cannot write the output");
   } catch (const std::exception& error) {

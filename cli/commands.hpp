@@ -13,7 +13,8 @@ namespace gpugate::cli {
 struct CommonOptions {
   config::ConfigFiles files;
   kube::AccessOptions access;
-  std::vector<std::string> cluster;  // the files of the embedded cluster
+  std::chrono::milliseconds request_timeout = std::chrono::seconds(30);  // of the client commands; 0 for none
+  std::vector<std::string> cluster;                                      // the files of the embedded cluster
   std::string name_space;
   Output output = Output::text;
 };
@@ -46,13 +47,19 @@ struct UsageOptions {
   bool nodes = false;
 };
 
-int serve(const CommonOptions& common, const ServeOptions& options, const Terminal& terminal);
+struct DoctorOptions {
+  std::string webhook_name = "gpugate";
+  std::string probe;  // a namespace; the dry runs there are then the only check
+};
+
+using Serve = std::function<int(const CommonOptions&, const ServeOptions&, const Terminal&)>;
+
 int check(const CommonOptions& common, const CheckOptions& options, const Terminal& terminal);
 int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal);
-int doctor(const CommonOptions& common, const std::string& webhook_name, const Terminal& terminal);
+int doctor(const CommonOptions& common, const DoctorOptions& options, const Terminal& terminal);
 int profiles(const CommonOptions& common, const Terminal& terminal);
 
-/// Parses the arguments, the program's name first, and runs the subcommand.
-int run(const std::vector<std::string>& arguments, Terminal terminal);
+/// All of `main`: parses the arguments and runs the subcommand.
+int run(int argc, char** argv, const Serve& serve);
 
 }  // namespace gpugate::cli

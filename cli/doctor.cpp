@@ -69,10 +69,16 @@ void print_findings(const std::vector<Finding>& findings, Output output, const T
       counted(std::ranges::count(findings, Finding::Level::warning, &Finding::level), "warning"));
 }
 
-}  // namespace
+/// This needs no right but that of creating pods there.
+std::vector<Finding> probe(BlockingClient& client, const std::string& name_space, const config::ConfigFiles& files) {
+  const auto config = config::load_config(files);
+  std::vector<Finding> findings;
+  check_path(config.catalog, name_space, config.mode, client, {"path", findings});
+  return findings;
+}
 
-int doctor(const CommonOptions& common, const std::string& webhook_name, const Terminal& terminal) {
-  BlockingClient client(find_access(common.access, terminal.environment));
+std::vector<Finding> examine(BlockingClient& client, const std::string& webhook_name, const CommonOptions& common,
+                             const Terminal& terminal) {
   const auto installation = find_installation(client, webhook_name, common.name_space);
   const auto config = installed_config(client, installation, common.files);
   cache::Cache cache(config, {});
@@ -95,14 +101,25 @@ int doctor(const CommonOptions& common, const std::string& webhook_name, const T
   check_conditions(installation, config, is_installed, {"conditions", findings});
   check_trust(installation, client, {"trust", findings});
   check_readiness(installation, client, {"readiness", findings});
+  check_priority(installation, client, {"priority", findings});
   cache.read([&](const cache::ClusterState& state) {
-    check_path(state, client, {"path", findings});
+    const auto name_space = namespace_to_probe(state);
+    check_path(config.catalog, name_space, state.mode(name_space), client, {"path", findings});
     check_cards(state.nodes, {"cards", findings});
     check_modes(state, {"modes", findings});
     check_quotas(state, {"quotas", findings});
     check_usage(state, {"usage", findings});
   });
   findings.insert(findings.end(), pod_findings.begin(), pod_findings.end());
+  return findings;
+}
+
+}  // namespace
+
+int doctor(const CommonOptions& common, const DoctorOptions& options, const Terminal& terminal) {
+  BlockingClient client(common, terminal);
+  const auto findings = options.probe.empty() ? examine(client, options.webhook_name, common, terminal)
+                                              : probe(client, options.probe, common.files);
   print_findings(findings, common.output, terminal);
   return std::ranges::count(findings, Finding::Level::problem, &Finding::level) > 0 ? 1 : 0;
 }

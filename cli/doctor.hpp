@@ -55,7 +55,11 @@ void check_conditions(const Installation& installation, const config::Config& co
                       CheckReport report);
 void check_trust(const Installation& installation, BlockingClient& client, CheckReport report);
 void check_readiness(const Installation& installation, BlockingClient& client, CheckReport report);
-void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report);
+void check_priority(const Installation& installation, BlockingClient& client, CheckReport report);
+
+std::string namespace_to_probe(const cache::ClusterState& state);
+void check_path(const devices::Catalog& catalog, const std::string& name_space, config::Mode mode,
+                BlockingClient& client, CheckReport report);
 
 void check_cards(const cache::NodeStore& nodes, CheckReport report);
 void check_modes(const cache::ClusterState& state, CheckReport report);

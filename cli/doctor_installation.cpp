@@ -1,6 +1,5 @@
 #include <fmt/chrono.h>
 
-#include <boost/json/serialize.hpp>
 #include <set>
 
 #include "base/text.hpp"
@@ -17,31 +16,6 @@ bool takes_new_pods(const Field& webhook) {
     return includes(rule["resources"].strings(), "pods") &&
            (includes(operations, "CREATE") || includes(operations, "*"));
   });
-}
-
-/// It passes the restricted Pod Security level, which is checked between the two webhooks.
-kube::Request probe(const std::string& name_space, const std::string& resource, std::int64_t count) {
-  json::object container{{"name", "probe"}, {"image", "probe"}};
-  container["resources"].emplace_object()["limits"].emplace_object()[resource] = std::to_string(count);
-  auto& security = container["securityContext"].emplace_object();
-  security = {{"runAsNonRoot", true}, {"allowPrivilegeEscalation", false}};
-  security["seccompProfile"].emplace_object()["type"] = "RuntimeDefault";
-  security["capabilities"].emplace_object()["drop"].emplace_array().emplace_back("ALL");
-  json::object pod{{"apiVersion", "v1"}, {"kind", "Pod"}};
-  pod["metadata"].emplace_object()["generateName"] = "gpugate-doctor-";
-  pod["spec"].emplace_object()["containers"].emplace_array().push_back(container);
-  return {"POST", kube::with_query(kube::path_of(api::pod_kind(), name_space), {{"dryRun", "All"}}),
-          json::serialize(pod)};
-}
-
-/// A namespace with no quota is best, since nothing else will refuse the probe there.
-std::string namespace_to_probe(const cache::ClusterState& state) {
-  std::set<std::tuple<bool, bool, std::string>> candidates;
-  for (const auto& name_space : state.namespaces.in()) {
-    const auto& name = name_space.name;
-    if (!state.config->is_exempt(name)) candidates.emplace(!state.quotas.in(name).empty(), name != "default", name);
-  }
-  return candidates.empty() ? "default" : std::get<std::string>(*candidates.begin());
 }
 
 }  // namespace
@@ -142,43 +116,6 @@ void check_readiness(const Installation& installation, BlockingClient& client, C
   if (ready.size() == 1)
     report.warning("only one replica is ready, so a restart will block GPU pods", "run two or more");
   report.otherwise(fmt::format("{} replicas are ready", ready.size()));
-}
-
-void check_path(const cache::ClusterState& state, BlockingClient& client, CheckReport report) {
-  const auto& profiles = state.config->catalog.enabled();
-  const auto is_plain = [](const devices::Profile* profile) {
-    return profile->left_alone && !profile->keys.slice_prefix.empty();
-  };
-  const auto plain = std::ranges::find_if(profiles, is_plain);
-  if (plain == profiles.end()) {
-    report.warning("the dry run needs the profile for whole cards, which is disabled",
-                   "try a pod with kubectl apply --dry-run=server");
-    return;
-  }
-  const auto& resource = (*plain)->resource(devices::Value::count);
-  const auto name_space = namespace_to_probe(state);
-  // Only gpugate objects to this count in these words, whether it refuses or warns.
-  const auto impossible = client.send(probe(name_space, resource, (devices::most_cards * devices::most_replicas) + 1));
-  const auto objects = [](const std::string& text) { return text.find("but must be at most") != std::string::npos; };
-  if (!objects(impossible.body) && std::ranges::none_of(impossible.warnings, objects)) {
-    report.problem(
-        fmt::format("a dry-run GPU pod in namespace {} was not judged by gpugate: {}", name_space,
-                    impossible.ok() ? "it was admitted unseen" : impossible.error()),
-        "fix the findings above; then check the webhooks' selectors, and that the API server can reach the Service");
-    return;
-  }
-  if (state.mode(name_space) == config::Mode::observe) {
-    report.otherwise(
-        fmt::format("a dry-run GPU pod in namespace {} was judged by gpugate, which only observes there", name_space));
-    return;
-  }
-  const auto possible = client.send(probe(name_space, resource, 1));
-  if (possible.ok() && possible.body.find("gpugate.io/charge") == std::string::npos) {
-    report.problem(fmt::format("a dry-run GPU pod in namespace {} was judged, but not patched", name_space),
-                   "check the MutatingWebhookConfiguration's selectors");
-  }
-  report.otherwise(fmt::format("a dry-run GPU pod in namespace {} was {}judged by gpugate", name_space,
-                               possible.ok() ? "patched and " : ""));
 }
 
 }  // namespace gpugate::cli

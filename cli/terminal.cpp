@@ -1,9 +1,10 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <boost/json/serialize.hpp>
-#include <ostream>
+#include <iostream>
 
 #include "base/text.hpp"
 #include "base/yaml/yaml.hpp"
@@ -39,6 +40,19 @@ void write_json(std::ostream& out, const json::value& value, const std::string& 
 }
 
 }  // namespace
+
+Terminal Terminal::of_process() {
+  Terminal terminal{&std::cin, &std::cout, &std::cerr, {}};
+  for (char** entry = environ; *entry != nullptr; entry = std::next(entry)) {
+    const std::string_view variable = *entry;
+    const auto equals = std::min(variable.find('='), variable.size());
+    terminal.environment.add(variable.substr(0, equals), variable.substr(std::min(equals + 1, variable.size())));
+  }
+  terminal.coloured = isatty(STDOUT_FILENO) == 1 && terminal.environment.value("NO_COLOR").empty() &&
+                      terminal.environment.value("TERM") != "dumb";
+  terminal.is_interactive = isatty(STDIN_FILENO) == 1;
+  return terminal;
+}
 
 std::string Terminal::paint(Style style, std::string_view text) const {
   constexpr std::array codes{0, 1, 2, 31, 32, 33};

@@ -16,6 +16,9 @@ struct Terminal {
   std::ostream* err;
   StringMap environment;
   bool coloured = false;
+  bool is_interactive = false;  // `in` is a terminal
+
+  static Terminal of_process();
 
   /// The text is made printable first, so that it cannot bring escapes of its own.
   [[nodiscard]] std::string paint(Style style, std::string_view text) const;

@@ -191,9 +191,8 @@ int usage(const CommonOptions& common, const UsageOptions& options, const Termin
   cache::Cache cache(config, {});
   auto only = common.name_space;
   if (common.cluster.empty()) {
-    const auto access = find_access(common.access, terminal.environment);
-    if (only.empty() && !options.all_namespaces) only = access.name_space.empty() ? "default" : access.name_space;
-    BlockingClient client(access);
+    BlockingClient client(common, terminal);
+    if (only.empty() && !options.all_namespaces) only = client.name_space();
     load_for_usage(client, only, options.nodes, cache, terminal);
   } else {
     load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, cache);

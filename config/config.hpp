@@ -33,6 +33,7 @@ struct Config {
   NeverFits never_fits = NeverFits::automatic;
   std::vector<std::string> exempt_namespaces{"kube-system", "kai-resource-reservation", "kai-scale-adjust"};
   std::vector<Exemption> exemptions;
+  bool annotate = true;
   bool deny_node_name = true;
   bool deny_privileged = true;
   bool deny_disable_control = true;

@@ -93,9 +93,14 @@ json::object match_names_for_chart() {
   for (const auto& [path, role] : roles) role_of[path] = role;
   json::array profiles;
   json::array templates;
+  json::object card_policies;
   for (const auto& document : devices::built_in_data("devices/profiles/")) {
     const auto source = document.root();
     for (const auto& variant : with_default_values(source)) profiles.push_back(describe(Field(variant)));
+    for (const auto& order : source["placement"]["cardOrders"].members()) {
+      auto& policies = card_policies[source["name"].text()];
+      (policies.is_array() ? policies.get_array() : policies.emplace_array()).emplace_back(order.first);
+    }
     if (!source["hamiSection"].present()) continue;
     templates.push_back(json::object{{"sections", source["hamiSection"].json()},
                                      {"values", source["values"].json()},
@@ -105,6 +110,7 @@ json::object match_names_for_chart() {
           {"topLevelProfiles", to_list(top_level_profiles)},
           {"leadingProfile", devices::leading_profile},
           {"visibleDevicesAt", visible_devices_at},
+          {"cardPolicies", card_policies},
           {"roles", role_of},
           {"profiles", profiles},
           {"hamiTemplates", templates}};

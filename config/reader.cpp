@@ -151,6 +151,7 @@ void read_top(const Field& root, std::vector<Profile> profiles, Config& config) 
   top.read("neverFits", config.never_fits, {"deny", "warn", "auto"});
   top.read("exemptNamespaces", config.exempt_namespaces);
   for (const auto& exemption : top["exemptions"].items()) config.exemptions.push_back(read_exemption(exemption));
+  top.read("annotate", config.annotate);
   top.read("newNodeSeconds", config.new_node_seconds, 0, 3600);
 
   Section policy(top["policy"]);

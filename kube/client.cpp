@@ -3,26 +3,22 @@
 #include <fmt/format.h>
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
-#include <boost/beast/ssl/ssl_stream.hpp>
 
 #include "base/json/parse.hpp"
 #include "base/text.hpp"
-#include "kube/credentials.hpp"
+#include "kube/dialer.hpp"
 
 namespace gpugate::kube {
 namespace {
 
 namespace beast = boost::beast;
 namespace http = beast::http;
-namespace ssl = asio::ssl;
 using asio::use_awaitable;
 using std::chrono::seconds;
 
@@ -30,38 +26,15 @@ constexpr std::size_t read_size = std::size_t{64} << 10U;
 constexpr std::size_t most_idle_connections = 8;
 constexpr seconds longest_idle(60);
 constexpr seconds connect_timeout(10);
-/// The kubelet rotates a token long before it expires.
-constexpr seconds credentials_life(60);
 
 struct Connection {
-  Connection(const Executor& executor, ssl::context& context) : stream(executor, context) { buffer.reserve(read_size); }
+  explicit Connection(const Executor& executor) : tcp(executor) { buffer.reserve(read_size); }
 
-  beast::ssl_stream<beast::tcp_stream> stream;
+  beast::tcp_stream tcp;
+  Stream stream{tcp};
   beast::flat_buffer buffer;
   SteadyClock::time_point idle_since;
 };
-
-ssl::context make_context(const Access& access, const Credentials& credentials) {
-  ssl::context context(ssl::context::tls_client);
-  SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
-  context.set_verify_mode(ssl::verify_peer);
-  if (access.ca_pem.empty()) {
-    context.set_default_verify_paths();
-  } else {
-    context.add_certificate_authority(asio::buffer(access.ca_pem));
-  }
-  if (!credentials.cert_pem.empty()) {
-    context.use_certificate_chain(asio::buffer(credentials.cert_pem));
-    context.use_private_key(asio::buffer(credentials.key_pem), ssl::context::pem);
-  }
-  return context;
-}
-
-void expect_name(SSL* session, std::string name) {
-  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), name.c_str()) == 1) return;
-  if (SSL_set1_host(session, name.c_str()) != 1) throw std::runtime_error("bad server name");
-  SSL_ctrl(session, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, name.data());
-}
 
 /// Hands over each whole line and keeps the rest, since chunks end anywhere.
 bool take_lines(std::string& text, std::size_t unsearched, const Client::LineHandler& on_line) {
@@ -86,22 +59,28 @@ class Client::Transport {
     Response response;
     // One more try, for a token that has just rotated or a connection that the server closed while it lay idle.
     for (int attempt = 0; attempt < 2; ++attempt) {
-      auto connection = take_idle();
-      const bool reused = connection != nullptr;
+      bool reused = false;
       bool answered = false;
       try {
         co_await refresh_credentials();
-        if (!reused) connection = co_await connect();
+        const auto refreshes = refreshes_;
+        auto connection = take_idle();
+        reused = connection != nullptr;
+        if (!reused) {
+          connection = std::make_unique<Connection>(executor_);
+          const auto dialer = dialer_;
+          co_await dialer->connect(connection->stream,
+                                   std::min<SteadyClock::duration>(connect_timeout, request.timeout));
+        }
         response = co_await exchange(connection, request, on_line, answered);
         if (response.status != 401) break;
-        fresh_until_ = {};
+        if (refreshes == refreshes_) fresh_until_ = {};
         idle_.clear();
       } catch (const std::runtime_error& error) {
         const auto* io = dynamic_cast<const boost::system::system_error*>(&error);
         response = {};
         response.too_large = io != nullptr && io->code() == http::error::body_limit;
-        response.body =
-            fmt::format("{}:{}: {}", access_.host, access_.port, io != nullptr ? io->code().message() : error.what());
+        response.body = fmt::format("{}: {}", access_.server.authority(), cause_of(error));
         idle_.clear();
         if (!reused || answered || response.too_large || (io != nullptr && io->code() == beast::error::timeout)) break;
       }
@@ -119,38 +98,39 @@ class Client::Transport {
     return connection;
   }
 
+  /// A plugin can be slow, and can ask its user, so requests that come together share one run of it.
   Task<> refresh_credentials() {
     if (SteadyClock::now() < fresh_until_) co_return;
-    // Others go on with the old ones meanwhile.
-    if (context_) fresh_until_ = SteadyClock::now() + seconds(1);
-    auto fresh = co_await asio::co_spawn(blocking_, fetch(&access_), use_awaitable);
-    if (!context_ || fresh.cert_pem != credentials_.cert_pem)
-      context_ = std::make_unique<ssl::context>(make_context(access_, fresh));
-    credentials_ = std::move(fresh);
-    fresh_until_ = SteadyClock::now() + credentials_life;
-  }
-
-  Task<std::unique_ptr<Connection>> connect() {
-    auto connection = std::make_unique<Connection>(executor_, *context_);
-    expect_name(connection->stream.native_handle(), access_.server_name);
-    asio::ip::tcp::resolver resolver(executor_);
-    const auto addresses = co_await resolver.async_resolve(access_.host, access_.port, use_awaitable);
-    auto& tcp = connection->stream.next_layer();
-    tcp.expires_after(connect_timeout);
-    co_await tcp.async_connect(addresses, use_awaitable);
-    tcp.socket().set_option(asio::ip::tcp::no_delay(true));
-    co_await connection->stream.async_handshake(ssl::stream_base::client, use_awaitable);
-    co_return connection;
+    if (std::exchange(is_refreshing_, true)) {
+      while (is_refreshing_) co_await pause(std::chrono::milliseconds(2));
+    } else {
+      try {
+        auto fresh = co_await asio::co_spawn(blocking_, fetch(&access_), use_awaitable);
+        if (!dialer_ || fresh.cert_pem != credentials_.cert_pem) {
+          dialer_ = std::make_shared<Dialer>(access_, fresh);
+          idle_.clear();
+        }
+        fresh_until_ = SteadyClock::now() + fresh.life;
+        credentials_ = std::move(fresh);
+        failure_.clear();
+      } catch (const std::runtime_error& error) {
+        failure_ = error.what();
+      }
+      ++refreshes_;
+      is_refreshing_ = false;
+    }
+    if (!failure_.empty()) throw std::runtime_error(failure_);
   }
 
   [[nodiscard]] http::request<http::string_body> to_message(const Request& request) const {
     http::request<http::string_body> message;
     message.method_string(request.method);
-    message.target(access_.path_prefix + request.path);
-    message.set(http::field::host, access_.authority());
+    message.target(access_.server.path + request.path);
+    message.set(http::field::host, access_.server.authority());
     message.set(http::field::user_agent, "gpugate");
     message.set(http::field::accept, "application/json");
-    if (!credentials_.token.empty()) message.set(http::field::authorization, "Bearer " + credentials_.token);
+    if (!credentials_.authorization.empty()) message.set(http::field::authorization, credentials_.authorization);
+    for (const auto& [header, value] : access_.impersonation) message.insert(header, value);
     if (!request.body.empty()) message.set(http::field::content_type, request.content_type);
     message.body() = request.body;
     message.prepare_payload();
@@ -161,7 +141,7 @@ class Client::Transport {
                           bool& answered) {
     auto& stream = connection->stream;
     auto sent = to_message(request);
-    stream.next_layer().expires_after(request.timeout);
+    stream.tcp().expires_after(request.timeout);
     co_await http::async_write(stream, sent, use_awaitable);
 
     http::response_parser<http::string_body> parser;
@@ -172,7 +152,7 @@ class Client::Transport {
     while (wanted && !parser.is_done()) {
       const auto had = message.body().size();
       if (had > request.largest_answer) throw boost::system::system_error(http::error::body_limit);
-      stream.next_layer().expires_after(request.timeout);
+      stream.tcp().expires_after(request.timeout);
       co_await http::async_read_some(stream, connection->buffer, parser, use_awaitable);
       answered = true;
       if (on_line != nullptr && message.result_int() == 200) wanted = take_lines(message.body(), had, *on_line);
@@ -194,19 +174,33 @@ class Client::Transport {
 
   Executor executor_;
   Access access_;
-  Credentials credentials_;
+  Credentials credentials_{};
   SteadyClock::time_point fresh_until_;
-  std::unique_ptr<ssl::context> context_;
+  bool is_refreshing_ = false;
+  std::uint64_t refreshes_ = 0;
+  std::string failure_;  // of the last refresh
+  std::shared_ptr<Dialer> dialer_;
   std::vector<std::unique_ptr<Connection>> idle_;
   asio::thread_pool blocking_{1};
 };
 
-Client::Client(const Executor& executor, Access access)
-    : transport_(std::make_unique<Transport>(executor, std::move(access))) {}
+Client::Client(const Executor& executor, Access access, std::optional<Patience> patience)
+    : transport_(std::make_unique<Transport>(executor, std::move(access))), patience_(patience) {}
 Client::~Client() = default;
 
 Task<Response> Client::send(const Request& request, const LineHandler* on_line) {
-  return transport_->send(request, on_line);
+  if (!patience_ || on_line != nullptr) return transport_->send(request, on_line);
+  auto patient = request;
+  patient.timeout = patience_->timeout;
+  return send_patiently(std::move(patient));
+}
+
+Task<Response> Client::send_patiently(Request request) {
+  for (int retries = 0;; ++retries) {
+    auto response = co_await transport_->send(request, nullptr);
+    if (response.status != 429 || retries == most_retries) co_return response;
+    co_await pause(std::max(response.retry_after, seconds(1)));
+  }
 }
 
 Task<Response> Client::get(std::string path) {

@@ -7,13 +7,16 @@
 
 namespace gpugate::kube {
 
+/// After a 429, as with kubectl.
+inline constexpr int most_retries = 10;
+
 struct Request {
   std::string method;
   std::string path;
   std::string body{};
   std::string content_type = "application/json";
-  std::chrono::seconds timeout{30};                     // for each read and write
-  std::size_t largest_answer = std::size_t{32} << 20U;  // or line of a stream
+  std::chrono::milliseconds timeout = std::chrono::seconds(30);  // for each read and write
+  std::size_t largest_answer = std::size_t{32} << 20U;           // or line of a stream
 };
 
 struct Response {
@@ -28,13 +31,18 @@ struct Response {
   [[nodiscard]] std::string error() const;
 };
 
-/// A Kubernetes API client. It keeps connections open, always verifies the server, and belongs to one thread.
+/// A Kubernetes API client. It keeps connections open, and belongs to one thread.
 class Client {
  public:
   /// Returns whether to go on.
   using LineHandler = std::function<bool(std::string_view line)>;
 
-  Client(const Executor& executor, Access access);
+  /// For a command that has a person waiting, and no loop of its own to try again in.
+  struct Patience {
+    std::chrono::milliseconds timeout;  // in place of each request's
+  };
+
+  Client(const Executor& executor, Access access, std::optional<Patience> patience = std::nullopt);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   Client(Client&&) = delete;
@@ -47,7 +55,10 @@ class Client {
 
  private:
   class Transport;
+  Task<Response> send_patiently(Request request);
+
   std::unique_ptr<Transport> transport_;
+  std::optional<Patience> patience_;
 };
 
 }  // namespace gpugate::kube

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <csignal>
 
+#include "api/metadata.hpp"
 #include "base/files.hpp"
 #include "base/json/parse.hpp"
 #include "base/text.hpp"
@@ -19,6 +21,9 @@ namespace gpugate::kube {
 namespace {
 
 constexpr std::chrono::seconds plugin_timeout(60);
+/// The kubelet rotates a token long before it expires.
+constexpr std::chrono::seconds token_file_life(60);
+constexpr std::chrono::years no_expiry(100);
 constexpr std::size_t largest_output = 1U << 20U;
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -28,8 +33,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 /// Everything up to the end of the stream; empty if that takes too long or is too much.
-std::optional<std::string> read_to_end(int descriptor) {
-  const auto deadline = std::chrono::steady_clock::now() + plugin_timeout;
+std::optional<std::string> read_to_end(int descriptor, std::chrono::seconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::string output;
   std::array<char, 4096> block{};
   while (std::chrono::steady_clock::now() < deadline && output.size() < largest_output) {
@@ -51,7 +56,7 @@ std::string run(ExecPlugin plugin) {
   if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!plugin.interactive) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   pid_t child = 0;
@@ -59,9 +64,14 @@ std::string run(ExecPlugin plugin) {
                                    pointers_to(plugin.command).data(), pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   close(pipe_ends[1]);
-  auto output = failure == 0 ? read_to_end(pipe_ends[0]) : std::nullopt;
+  auto output =
+      failure == 0 ? read_to_end(pipe_ends[0], plugin.interactive ? no_expiry : plugin_timeout) : std::nullopt;
   close(pipe_ends[0]);
-  if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot start it");
+  if (failure != 0) {
+    throw std::runtime_error(fmt::format("cannot start it: {}{}{}", std::generic_category().message(failure),
+                                         plugin.install_hint.empty() ? "" : ". ",
+                                         boost::replace_all_copy(std::string(trim(plugin.install_hint)), "\n", " ")));
+  }
 
   if (!output) kill(child, SIGKILL);
   int status = 0;
@@ -71,14 +81,32 @@ std::string run(ExecPlugin plugin) {
   return std::move(*output);
 }
 
+std::string bearer(std::string_view token) {
+  if (token.find_first_of("\r\n") != std::string::npos) throw std::runtime_error("the token has a line break");
+  return token.empty() ? "" : fmt::format("Bearer {}", token);
+}
+
+/// The file's token, which is the fresher, unless it cannot be read and the kubeconfig has one of its own.
+std::string current_token(const Access& access) {
+  try {
+    return access.token_file.empty() ? access.token : std::string(trim(read_file(access.token_file)));
+  } catch (const std::runtime_error&) {
+    if (access.token.empty()) throw;
+    return access.token;
+  }
+}
+
 Credentials ask_plugin(const ExecPlugin& plugin) {
   try {
     const auto answer = parse_json(run(plugin), {}, {.depth = 16, .kept_values = 1000});
     if (!answer.error.empty()) throw std::runtime_error(answer.error);
     const auto status = Field(answer.value)["status"];
-    Credentials given{status["token"].string(), status["clientCertificateData"].string(),
-                      status["clientKeyData"].string()};
-    if (given.token.empty() && given.cert_pem.empty()) throw std::runtime_error("it gave no token or certificate");
+    Credentials given{bearer(status["token"].text()), status["clientCertificateData"].string(),
+                      status["clientKeyData"].string(), no_expiry};
+    if (given.authorization.empty() && given.cert_pem.empty())
+      throw std::runtime_error("it gave no token or certificate");
+    if (const auto expiry = status["expirationTimestamp"]; expiry.present())
+      given.life = std::min(given.life, std::chrono::seconds(api::read_unix_time(expiry) - std::time(nullptr)));
     return given;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("credential plugin {}: {}", plugin.command.front(), error.what()));
@@ -88,12 +116,10 @@ Credentials ask_plugin(const ExecPlugin& plugin) {
 }  // namespace
 
 Credentials fetch_credentials(const Access& access) {
-  Credentials credentials{access.token, access.cert_pem, access.key_pem};
-  if (!access.token_file.empty()) credentials.token = trim(read_file(access.token_file));
-  if (access.exec && credentials.token.empty() && credentials.cert_pem.empty()) credentials = ask_plugin(*access.exec);
-  if (credentials.token.find_first_of("\r\n") != std::string::npos)
-    throw std::runtime_error("the token has a line break");
-  return credentials;
+  auto authorization = bearer(current_token(access));
+  if (authorization.empty() && !access.basic_auth.empty()) authorization = "Basic " + base64_encode(access.basic_auth);
+  if (access.exec && authorization.empty() && access.cert_pem.empty()) return ask_plugin(*access.exec);
+  return {std::move(authorization), access.cert_pem, access.key_pem, token_file_life};
 }
 
 }  // namespace gpugate::kube

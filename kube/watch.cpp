@@ -20,8 +20,8 @@ constexpr std::size_t small_page_bytes = std::size_t{8} << 20U;
 constexpr milliseconds first_back_off(100);
 constexpr milliseconds longest_back_off(5000);
 constexpr seconds look_again(10);
-constexpr seconds watch_life(300);
-/// Bookmarks come every minute, so a connection that is silent for longer is dead.
+/// A quiet watch may get no bookmark for many minutes. The server ends it in this time, which shows that it was alive.
+constexpr seconds watch_life(80);
 constexpr seconds longest_silence(90);
 
 json::value parse(std::string_view text, const FieldFilter& filter, json::storage_ptr storage = {}) {
@@ -50,7 +50,7 @@ Collection collection_of(const api::Kind& kind, std::string_view name_space) {
 Task<std::uint64_t> list(Client& client, const Collection& collection, const ObjectHandler& visit) {
   const FieldFilter filter{"", {{"metadata"}, {"items", collection.filter.members}}};
   std::string next;
-  for (int page_size = largest_page;;) {
+  for (int page_size = largest_page, waits = 0;;) {
     auto page_url = url(collection, {{"limit", std::to_string(page_size)}, {"continue", next}});
     const auto response = co_await client.get(std::move(page_url));
     // Anyone can create objects of a megabyte each. They must not stop the list, or fill our memory.
@@ -60,11 +60,12 @@ Task<std::uint64_t> list(Client& client, const Collection& collection, const Obj
     }
     if (response.body.size() < small_page_bytes) page_size = std::min(page_size * 2, largest_page);
     // Waiting keeps the pages that were already read.
-    if (response.status == 429 && !next.empty()) {
+    if (response.status == 429 && !next.empty() && ++waits <= most_retries) {
       co_await pause(std::max(response.retry_after, seconds(1)));
       continue;
     }
     if (!response.ok()) throw ApiError(response);
+    waits = 0;
     const auto page = parse(response.body, filter, json::make_shared_resource<json::monotonic_resource>());
     for (const auto& item : Field(page, filter)["items"].items()) visit(item);
     next = Field(page)["metadata"]["continue"].string();
@@ -82,7 +83,7 @@ Task<> Watch::run(Client& client, Log log) {
       if (was_cut && !must_list_) must_list_ = co_await cluster_went_back(client);
       if (must_list_) co_await relist(client);
       was_cut = true;
-      co_await follow(client);
+      co_await follow(client, log);
     } catch (const ApiError& error) {
       wait = std::max<SteadyClock::duration>(wait, take_refusal(error, log));
     } catch (const std::runtime_error& error) {
@@ -135,7 +136,7 @@ Task<bool> Watch::cluster_went_back(Client& client) {
   co_return api::read_version(Field(page)) < position_;
 }
 
-Task<> Watch::follow(Client& client) {
+Task<> Watch::follow(Client& client, const Log& log) {
   FieldFilter filter{"", {{"type"}, {"object", collection_.filter.members}}};
   const auto life = std::chrono::duration_cast<seconds>(jittered(watch_life)).count();
   Request request{"GET", url(collection_, {{"watch", "true"},
@@ -143,25 +144,27 @@ Task<> Watch::follow(Client& client) {
                                            {"timeoutSeconds", std::to_string(life)},
                                            {"resourceVersion", std::to_string(position())}})};
   request.timeout = longest_silence;
-  const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, filter); };
+  const Client::LineHandler on_line = [&](std::string_view line) { return take_event(line, filter, log); };
   const auto response = co_await client.send(request, &on_line);
   if (!response.ok()) throw ApiError(response);
+  if (!must_list_) last_heard_ = SteadyClock::now();
 }
 
-bool Watch::take_event(std::string_view line, const FieldFilter& filter) {
+bool Watch::take_event(std::string_view line, const FieldFilter& filter, const Log& log) {
   try {
     json::monotonic_resource arena(line.size());
     const auto event = parse(line, filter, &arena);
     const auto type = Field(event)["type"].text();
     // Nearly always a 410. Whatever it is, a list starts afresh.
-    if (type == "ERROR") throw std::runtime_error("the server ended the watch");
+    if (type == "ERROR") throw std::runtime_error(Field(parse(line, {}))["object"]["message"].string());
     const auto object = Field(event, filter)["object"];
     if (type == "DELETED") sink_.erase(object);
     if (type == "ADDED" || type == "MODIFIED") sink_.put(object);
     forbidden_ = false;
     position_ = std::max(position(), api::read_version(object));
     last_heard_ = SteadyClock::now();
-  } catch (const std::runtime_error&) {
+  } catch (const std::runtime_error& error) {
+    log.info("watch ended by an error; listing again", {{"resource", name_}, {"error", error.what()}});
     must_list_ = true;
   }
   return !must_list_;

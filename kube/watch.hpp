@@ -68,9 +68,9 @@ class Watch {
 
  private:
   Task<> relist(Client& client);
-  Task<> follow(Client& client);
+  Task<> follow(Client& client, const Log& log);
   Task<bool> cluster_went_back(Client& client);
-  bool take_event(std::string_view line, const FieldFilter& filter);
+  bool take_event(std::string_view line, const FieldFilter& filter, const Log& log);
   /// Returns the least time to wait before trying again.
   std::chrono::seconds take_refusal(const ApiError& error, const Log& log);
 

@@ -10,22 +10,39 @@ Amount thousandths(std::string_view text) {
   return quantity ? quantity->thousandths : Amount();
 }
 
+/// The resource that a key counts, such as cpu for requests.cpu, limits.cpu or cpu itself.
+std::string_view resource_of(std::string_view key) {
+  for (const std::string_view prefix : {"limits.", "requests."}) {
+    if (key.starts_with(prefix)) return key.substr(prefix.size());
+  }
+  return key;
+}
+
 Amount requested(const api::Pod& pod, std::string_view key) {
   if (key == "pods" || key == "count/pods") return thousandths("1");
-  constexpr std::string_view limits = "limits.";
-  constexpr std::string_view requests = "requests.";
-  const bool of_limits = key.starts_with(limits);
-  const bool of_requests = key.starts_with(requests);
-  if (of_limits || of_requests) key.remove_prefix(of_limits ? limits.size() : requests.size());
   // Extended resources are enforced under "requests." alone.
-  if (!of_requests && key.find('/') != std::string_view::npos) return {};
+  if (!key.starts_with("requests.") && key.find('/') != std::string_view::npos) return {};
+  const bool of_limits = key.starts_with("limits.");
+  const auto resource = resource_of(key);
+  if (const auto* whole = (of_limits ? pod.limits : pod.requests).find(resource)) return thousandths(*whole);
 
   api::Peak<Amount> peak;
   for (std::size_t i = 0; i < pod.containers.size(); ++i) {
     const auto& container = pod.containers[i];
-    peak.add(container.role, i, thousandths((of_limits ? container.limits : container.requests).value(key)));
+    peak.add(container.role, i, thousandths((of_limits ? container.limits : container.requests).value(resource)));
   }
   return peak.total();
+}
+
+/// Under a quota on cpu or memory every container must state it, unless the pod as a whole states anything.
+const api::Container* container_lacking(const api::Pod& pod, std::string_view key) {
+  const auto resource = resource_of(key);
+  if ((resource != "cpu" && resource != "memory") || !pod.limits.empty() || !pod.requests.empty()) return nullptr;
+  const auto found = std::ranges::find_if(pod.containers, [&](const api::Container& container) {
+    return !container.limits.contains(resource) &&
+           (key.starts_with("limits.") || !container.requests.contains(resource));
+  });
+  return found != pod.containers.end() ? &*found : nullptr;
 }
 
 }  // namespace
@@ -33,10 +50,14 @@ Amount requested(const api::Pod& pod, std::string_view key) {
 std::optional<NativeExcess> native_excess(const api::Pod& pod, std::span<const Quota> quotas) {
   for (const auto& quota : quotas) {
     for (const auto& [key, used] : quota.used) {
-      const auto* hard = quota.hard.find(key);
+      const auto* hard = (quota.enforced.empty() ? quota.hard : quota.enforced).find(key);
+      if (hard == nullptr) continue;
       const auto wanted = requested(pod, key);
-      if (hard == nullptr || wanted.zero() || thousandths(used) + wanted <= thousandths(*hard)) continue;
-      if (quota.covers(scope_facts(pod))) return NativeExcess{quota.name, key, wanted, used, *hard};
+      const auto* lacking = container_lacking(pod, key);
+      const bool exceeds = !wanted.zero() && thousandths(used) + wanted > thousandths(*hard);
+      if ((lacking == nullptr && !exceeds) || !quota.covers(scope_facts(pod))) continue;
+      return NativeExcess{quota.name, key,   wanted,
+                          used,       *hard, lacking != nullptr ? std::optional(lacking->name) : std::nullopt};
     }
   }
   return std::nullopt;

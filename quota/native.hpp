@@ -7,13 +7,14 @@
 
 namespace gpugate::quota {
 
-/// A key that Kubernetes itself enforces, and that the pod would exceed.
+/// A key that Kubernetes itself enforces, and that the pod would exceed or says nothing of.
 struct NativeExcess {
   std::string quota;
   std::string key;
   Amount requested_thousandths;
   std::string used;
   std::string hard;
+  std::optional<std::string> unstated_by{};  // a container
 };
 
 /// Native quota is checked after the webhooks, so a pod that it will refuse would leave a reservation behind.

@@ -1,5 +1,7 @@
 #include "quota/usage_index.hpp"
 
+#include <utility>
+
 namespace gpugate::quota {
 
 Usage usage_of(std::span<const devices::PricedRequest> requests) {
@@ -30,6 +32,7 @@ Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest
 }
 
 void UsageIndex::put(LivePod pod) {
+  if (!pod.consumer.owner.empty()) pod.owner_hash = StringHash{}(std::exchange(pod.consumer.owner, std::string()));
   auto& place = pods_[pod.consumer.name];
   count(place.consumer, false);
   place = std::move(pod);
@@ -59,6 +62,11 @@ Amount UsageIndex::used(const Quota& quota, const Limit& limit) const {
     if (limit.counts(total.family) && quota.covers(total.scope)) sum += limit.of(total.charge);
   }
   return sum;
+}
+
+std::size_t UsageIndex::owned_by(std::string_view owner) const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      pods_, [hash = StringHash{}(owner)](const auto& entry) { return entry.second.owner_hash == hash; }));
 }
 
 std::uint64_t UsageIndex::newest_version() const {

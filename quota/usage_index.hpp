@@ -30,6 +30,7 @@ Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest
 struct LivePod {
   Consumer consumer;
   std::uint64_t version = 0;
+  std::size_t owner_hash = 0;  // an index keeps this in place of the consumer's owner, to save memory
 };
 
 /// One namespace's live GPU pods, with running totals so that no check walks them.
@@ -41,6 +42,8 @@ class UsageIndex {
   [[nodiscard]] const LivePod* find(std::string_view name) const { return lookup(pods_, name); }
   [[nodiscard]] const ByName<LivePod>& pods() const { return pods_; }
   [[nodiscard]] Amount used(const Quota& quota, const Limit& limit) const;
+  /// This does walk them.
+  [[nodiscard]] std::size_t owned_by(std::string_view owner) const;
   /// A watch that has reached this version knows of every pod here.
   [[nodiscard]] std::uint64_t newest_version() const;
 

@@ -22,7 +22,7 @@ check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${scripts[@]}"
 check ruff check
 check ruff format --check
-check mypy --strict bench
+check mypy --strict bench scripts/release.py scripts/sbom.py
 check clang_tidy
 
 if [ ${#failed[@]} -gt 0 ]; then

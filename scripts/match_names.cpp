@@ -8,7 +8,7 @@
 
 int main() {
   try {
-    const gpugate::cli::Terminal terminal{&std::cin, &std::cout, &std::cerr, {}};
+    const auto terminal = gpugate::cli::Terminal::of_process();
     std::cout << "# Written by ./dev generate, from config/match_names.cpp and devices/profiles. Do not edit.\n";
     terminal.print(gpugate::config::match_names_for_chart(), gpugate::cli::Output::yaml);
     return 0;

@@ -26,7 +26,7 @@ find_package(rapidcheck REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(unit_tests PRIVATE cli Catch2::Catch2 rapidcheck)
+target_link_libraries(unit_tests PRIVATE serve Catch2::Catch2 rapidcheck)
 # Optimising the tests themselves would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
 

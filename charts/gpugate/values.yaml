@@ -6,7 +6,7 @@ hamiDeviceConfig:
 
 image:
   repository: gpugate
-  # Empty: the chart's appVersion.
+  # Empty: the chart's version.
   tag: ""
   # sha256:..., used in place of the tag.
   digest: ""
@@ -52,6 +52,7 @@ service:
   port: 443
 
 server:
+  # The control plane must reach it. The firewall of a private GKE cluster passes only 443 and 10250.
   port: 8443
   # Probes and metrics, in plain HTTP.
   healthPort: 8080
@@ -59,6 +60,16 @@ server:
   shutdownDelaySeconds: 5
   extraArgs: []
   extraEnv: []
+
+# A priority level of gpugate's own in the API server. Without one, a burst from a service account can deadlock.
+flowControl:
+  enabled: true
+  shares: 10
+  precedence: 700
+
+# Where helm test sends its dry-run pods. It must not be exempt.
+test:
+  namespace: default
 
 replicas: 2
 resources:
@@ -76,12 +87,15 @@ affinity: {}
 priorityClassName: ""
 # For control planes that cannot reach pod addresses.
 hostNetwork: false
+serviceAccount:
+  annotations: {}
+# On every object.
+commonLabels: {}
 podLabels: {}
 podAnnotations: {}
+# No user is named: the image's is not root, and OpenShift assigns its own.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
 securityContext:
   allowPrivilegeEscalation: false

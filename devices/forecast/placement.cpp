@@ -183,13 +183,14 @@ std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_requ
                                  const Occupancy& occupancy) {
   const auto& rules = pod_request.host->scheduler.placement;
   const auto is_long = [](const ContainerRequest& request) { return request.count > most_cards; };
-  if (rules.card_orders.empty() || pod_request.service != Service::own ||
-      std::ranges::any_of(pod_request.containers, is_long))
+  if (rules.card_orders.empty() || pod_request.service != Service::own || !pod.is_modest() ||
+      pod_request.selector.is_partial() || std::ranges::any_of(pod_request.containers, is_long))
     return std::nullopt;
   const auto policy = policy_for(pod.annotations, rules, pod_request.selector.numa_bind());
   Forecast result;
   const Fitter fitter(pod_request, policy, result.shortage);
   double best = 0;
+  std::size_t tries = 0;
   for (const auto& [name, node] : inventory.nodes()) {
     const auto* offer = node.cards_for(*pod_request.profile);
     if (offer == nullptr || node.presence != GpuNode::Presence::present) continue;
@@ -198,6 +199,8 @@ std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_requ
       ++result.shortage.closed_nodes;
       continue;
     }
+    tries += offer->shape->cards.size() * pod_request.containers.size();
+    if (tries > most_forecast_tries) return std::nullopt;
     const auto identities = offer->identities();
     const auto before = states_of(node, *offer, *identities, occupancy);
     auto after = before;

@@ -22,7 +22,11 @@ struct Forecast {
   Shortage shortage;
 };
 
-/// Where the scheduler would put the pod now. Empty if the dialect has no forecast. It binds nothing.
+/// Of one container on one card.
+inline constexpr std::size_t most_forecast_tries = 200'000;
+
+/// Where the scheduler would put the pod now. Empty if the dialect has no forecast, or if it would take too long. It
+/// binds nothing.
 std::optional<Forecast> forecast(const api::Pod& pod, const PodRequest& pod_request, const Inventory& inventory,
                                  const Occupancy& occupancy);
 

@@ -24,6 +24,15 @@ struct Card {
   std::string slice{};             // the resource, if this is a fixed MIG slice
   std::vector<SliceSize> sizes{};  // ascending, if it is cut on demand
   bool operator==(const Card&) const = default;
+
+  /// The same but for its place in the node.
+  [[nodiscard]] bool is_like(const Card& other) const {
+    const auto traits = [](const Card& card) {
+      return std::tie(card.memory_mib, card.cores, card.slots, card.replicas, card.model, card.mode, card.slice,
+                      card.sizes);
+    };
+    return traits(*this) == traits(other);
+  }
 };
 
 /// Whether a node is a MIG node, and under which strategy.

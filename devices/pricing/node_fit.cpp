@@ -29,13 +29,16 @@ NodeFit::NodeFit(const PodRequest& pod_request, std::int64_t stand_in_mib)
 const std::vector<const Card*>& NodeFit::select(const Shape& shape, const CardIds::List* identities) {
   const auto& containers = pod_request_->containers;
   selected_.clear();
+  runs_.clear();
   selected_.reserve(shape.cards.size());
   for (std::size_t i = 0; i < shape.cards.size(); ++i) {
     const auto& card = shape.cards[i];
     if (!pod_request_->selector.accepts(card)) continue;
     if (identities != nullptr && !pod_request_->selector.accepts_id((*identities)[i].id)) continue;
-    if (std::ranges::find(containers, card.slice, &ContainerRequest::slice) != containers.end())
-      selected_.push_back(&card);
+    if (std::ranges::find(containers, card.slice, &ContainerRequest::slice) == containers.end()) continue;
+    selected_.push_back(&card);
+    if (runs_.empty() || !runs_.back().first->is_like(card)) runs_.emplace_back(&card, 0);
+    ++runs_.back().second;
   }
   return selected_;
 }
@@ -54,9 +57,8 @@ Portion NodeFit::portion_of(const ContainerRequest& request, const Card& card) c
 template <class Order>
 Charge NodeFit::take(const ContainerRequest& request, Order order) {
   portions_.clear();
-  portions_.reserve(selected_.size());
-  for (const auto* card : selected_) {
-    if (card->slice == request.slice) portions_.push_back(portion_of(request, *card));
+  for (const auto& [card, count] : runs_) {
+    if (card->slice == request.slice) portions_.emplace_back(portion_of(request, *card)).copies *= count;
   }
   const auto taken_by = [&](std::int64_t Portion::* figure) {
     std::ranges::sort(portions_, order, figure);

@@ -38,6 +38,7 @@ class NodeFit {
   const Profile* profile_;
   std::int64_t stand_in_mib_;
   std::vector<const Card*> selected_;
+  std::vector<std::pair<const Card*, std::int64_t>> runs_;  // the same, with like cards counted together
   std::vector<Portion> portions_;
   std::vector<Charge> parts_;
 };

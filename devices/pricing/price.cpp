@@ -156,7 +156,7 @@ bool fits(const PodRequest& pod_request, const GpuNode& node) {
   const auto* offer = node.cards_for(*pod_request.profile);
   if (offer == nullptr || !is_open(*offer->shape, pod_request)) return false;
   NodeFit fit(pod_request, pod_request.profile->defaults.card_mib);
-  const auto identities = pod_request.selector.named_ids().empty() ? nullptr : offer->identities();
+  const auto identities = pod_request.selector.names_ids() ? offer->identities() : nullptr;
   return !fit.select(*offer->shape, identities.get()).empty() && !fit.try_fit();
 }
 

@@ -71,6 +71,15 @@ bool CardSelector::accepts_id(const std::string& id) const {
   return (!wanted || wanted->contains(id)) && !(unwanted && unwanted->contains(id));
 }
 
+void CardSelector::ignore_ids() {
+  if (!names_ids()) return;
+  wishes_->uuids.reset();
+  wishes_->no_uuids.reset();
+  is_partial_ = true;
+}
+
+bool CardSelector::names_ids() const { return wishes_ && (wishes_->uuids || wishes_->no_uuids); }
+
 bool CardSelector::lists_ids() const { return wishes_ && wishes_->uuids; }
 
 std::vector<std::string> CardSelector::named_ids() const {

@@ -14,8 +14,12 @@ class CardSelector {
   [[nodiscard]] bool accepts_id(const std::string& id) const;
   /// Whether only the listed cards will do.
   [[nodiscard]] bool lists_ids() const;
+  [[nodiscard]] bool names_ids() const;
   /// Every id that the pod names, wanted or not.
   [[nodiscard]] std::vector<std::string> named_ids() const;
+  /// Takes any card of the wanted models from now on, which can only raise the price.
+  void ignore_ids();
+  [[nodiscard]] bool is_partial() const { return is_partial_; }
   [[nodiscard]] bool numa_bind() const { return numa_bind_; }
 
  private:
@@ -27,6 +31,7 @@ class CardSelector {
   // a time.
   std::shared_ptr<Wishes> wishes_;
   bool numa_bind_ = false;
+  bool is_partial_ = false;
 };
 
 }  // namespace gpugate::devices

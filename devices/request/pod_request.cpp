@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "devices/request/container_readers.hpp"
 #include "devices/request/dialect.hpp"
@@ -81,6 +83,19 @@ std::optional<std::string> two_schedulers(const api::Pod& pod, const std::vector
   return std::nullopt;
 }
 
+/// No node has so many, and each would be a line in the ledger.
+std::optional<std::string> too_many_kinds_of_slice(const std::vector<PodRequest>& requests) {
+  constexpr std::size_t most_kinds = 16;
+  std::set<std::string_view> kinds;
+  for (const auto& request : requests) {
+    for (const auto& container : request.containers) {
+      if (!container.slice.empty()) kinds.insert(container.slice);
+    }
+  }
+  if (kinds.size() <= most_kinds) return std::nullopt;
+  return fmt::format("the pod asks for {} kinds of slice, but may have at most {}", kinds.size(), most_kinds);
+}
+
 }  // namespace
 
 ParsedRequests read_requests(const api::Pod& pod, const RequestContext& context, Stage stage) {
@@ -92,11 +107,17 @@ ParsedRequests read_requests(const api::Pod& pod, const RequestContext& context,
     parsed.routed_on_evidence |= dialect.on_evidence;
   }
   if (!parsed.error) parsed.error = two_schedulers(pod, parsed.requests);
+  if (!parsed.error) parsed.error = too_many_kinds_of_slice(parsed.requests);
   if (parsed.error) {
     for (std::size_t i = 0; i < dialects.size(); ++i) ask_for_whole_cards(pod, dialects[i], parsed.requests[i]);
     parsed.edits = {};
   }
   std::erase_if(parsed.requests, [](const PodRequest& request) { return request.containers.empty(); });
+  // Each container would have to be fitted to each node that has a named card.
+  constexpr std::size_t most_fits = 10'000;
+  for (auto& request : parsed.requests) {
+    if (request.containers.size() * request.selector.named_ids().size() > most_fits) request.selector.ignore_ids();
+  }
   return parsed;
 }
 

@@ -14,11 +14,15 @@ struct Timing {
   Duration keep = std::chrono::seconds(2);        // a reservation whose pod has been seen
   Duration expiry = std::chrono::seconds(60);     // one whose pod has not
   Duration late_after = std::chrono::seconds(1);  // before asking why an owner's pods are late
+  Duration patience = std::chrono::seconds(5);    // before taking them for lost, since other webhooks can be slow
 };
 
-/// Unseen pods that one owner may hold, beyond those of its recent pods that did appear.
+/// Unseen pods that one owner may hold when room is scarce, beyond one for each pod that it has.
 inline constexpr std::size_t owner_allowance = 3;
-/// Unseen pods that may have one name.
+/// Room is ample while unseen pods hold no more than one part in this many of it. An owner whose pods never come may
+/// likewise hold scarce room for one part of the time.
+inline constexpr int parts_of_room = 3;
+/// Reservations of unseen pods that may have one name.
 inline constexpr std::ptrdiff_t name_allowance = 16;
 /// This many stay within a ConfigMap's 1 MiB, however long their names.
 inline constexpr std::size_t ledger_capacity = 1200;

@@ -5,6 +5,9 @@ namespace {
 
 using Kind = Verdict::Kind;
 
+/// A reservation with such a uid stands for several creates of one name. No pod has it, so only the expiry ends it.
+constexpr std::string_view merged_prefix = "any-";
+
 /// A pod that gains a deadline is reserved again, for its new scope. Each attempt at that has an owner of its own.
 std::string key_of(const Consumer& reservation) {
   return reservation.uid + (reservation.scope.terminating ? "+" + reservation.owner : "");
@@ -27,13 +30,23 @@ void ReservationTracker::observe(const Ledger& ledger, const UsageIndex& pods, c
   for (const auto& reservation : ledger.reservations) {
     auto progress = of(reservation, now);
     if (const auto* pod = pods.find(reservation.name); fulfils(pod, reservation)) {
-      if (!progress.appeared) progress = {progress.noticed, now, pod->version, {}, false};
+      if (!progress.appeared) note_appearance(reservation, progress, pod->version, now);
     } else if (ended_pods.contains(reservation.uid)) {
       progress.ended = true;
+      if (!reservation.owner.empty()) owners_.pod_appeared(reservation.owner, progress.noticed);
+    } else if (pod == nullptr && !progress.appeared && !reservation.owner.empty()) {
+      owners_.pod_unseen(reservation.owner, progress.noticed, now);
     }
     current.emplace(key_of(reservation), progress);
   }
   tracker_ = std::move(current);
+  owners_.forget_the_past(now);
+}
+
+void ReservationTracker::note_appearance(const Consumer& reservation, Progress& progress, std::uint64_t version,
+                                         Time now) {
+  progress = {progress.noticed, now, version, {}, false};
+  if (!reservation.owner.empty()) owners_.pod_appeared(reservation.owner, progress.noticed);
 }
 
 std::vector<Consumer> ReservationTracker::due_for_lookup(const Ledger& ledger,
@@ -57,8 +70,9 @@ std::vector<Consumer> ReservationTracker::due_for_lookup(const Ledger& ledger,
 void ReservationTracker::looked_up(const Consumer& reservation, const LivePod* found, Time asked) {
   auto* progress = lookup(tracker_, key_of(reservation));
   if (progress == nullptr || progress->appeared) return;
-  if (fulfils(found, reservation)) {
-    *progress = {progress->noticed, asked, found->version, {}, false};
+  // Any pod of that name may be one that a merged reservation stood for, and the mark must then cover it.
+  if (fulfils(found, reservation) || (found != nullptr && reservation.uid.starts_with(merged_prefix))) {
+    note_appearance(reservation, *progress, found->version, asked);
   } else {
     progress->missing = asked;
   }
@@ -69,35 +83,33 @@ bool ReservationTracker::is_void(const Progress& progress) const {
   return progress.ended || (progress.missing && *progress.missing - progress.noticed >= timing_.expiry);
 }
 
-ReservationTracker::OwnerRecord ReservationTracker::record_of(const std::string& owner, const Ledger& ledger,
-                                                              Time now) const {
-  OwnerRecord record;
+Kind ReservationTracker::judge_owner(const Consumer& pod, const Ledger& ledger, const UsageIndex& pods,
+                                     Time now) const {
+  std::vector<OwnerBrake::Unseen> unseen;
   for (const auto& reservation : ledger.reservations) {
-    if (reservation.owner != owner) continue;
-    const auto progress = of(reservation, now);
-    if (progress.appeared) {
-      ++record.appeared;
-    } else if (!is_void(progress)) {
-      ++record.unseen;
-      if (progress.missing) ++record.missing;
-    }
+    if (reservation.owner != pod.owner || pods.find(reservation.name) != nullptr) continue;
+    if (const auto progress = of(reservation, now); !progress.appeared)
+      unseen.push_back({progress.noticed, progress.missing});
   }
-  return record;
+  return owners_.judge(pod.owner, unseen, pods.owned_by(pod.owner), now);
 }
 
-/// A controller whose creates fail after our answer retries under new names, and would soon reserve everything.
-/// As in a slow start, each of its pods that appears earns it room for another.
-Kind ReservationTracker::may_reserve(const ReservationRequest& request, const Ledger& ledger, Time now) const {
+Kind ReservationTracker::reserve(Consumer reservation, Ledger& ledger, Time now) const {
   if (ledger.reservations.size() >= ledger_capacity) return Kind::waiting;
-  // Creating a name that is taken costs no quota, so nothing else would stop it from filling the ledger.
   const auto is_unseen_namesake = [&](const Consumer& other) {
-    return other.name == request.consumer.name && !of(other, now).appeared;
+    return other.name == reservation.name && !of(other, now).appeared;
   };
-  if (std::ranges::count_if(ledger.reservations, is_unseen_namesake) >= name_allowance) return Kind::held_back;
-  if (request.consumer.owner.empty() || request.forced) return Kind::admitted;
-  const auto record = record_of(request.consumer.owner, ledger, now);
-  if (record.unseen < owner_allowance + record.appeared) return Kind::admitted;
-  return record.missing >= owner_allowance ? Kind::held_back : Kind::waiting;
+  // Creating a name that is taken costs no quota, so nothing else would stop it from filling the ledger.
+  if (std::ranges::count_if(ledger.reservations, is_unseen_namesake) >= name_allowance) {
+    const auto merged = std::erase_if(ledger.reservations, [&](const Consumer& other) {
+      return is_unseen_namesake(other) && other.scope == reservation.scope && other.usage == reservation.usage;
+    });
+    if (merged == 0) return Kind::held_back;
+    reservation.uid = std::string(merged_prefix) + key_of(reservation);
+    reservation.owner.clear();
+  }
+  ledger.reservations.push_back(std::move(reservation));
+  return Kind::admitted;
 }
 
 Ledger ReservationTracker::tidied(const Ledger& ledger, Time now) const {
@@ -128,16 +140,21 @@ ReservationTracker::Outcome ReservationTracker::decide(const Ledger& ledger, con
   }
 
   Outcome outcome{tidied(ledger, now), {}};
-  auto& reservations = outcome.ledger.reservations;
+  const auto& reservations = outcome.ledger.reservations;
   for (const auto& request : requests) {
     auto& verdict = outcome.verdicts.emplace_back(weigh(request, quotas, pods, pending));
     if (request.dry_run || verdict.checks.empty() || includes(reservations, request.consumer)) continue;
     if (verdict.kind == Kind::exceeded && !request.forced) continue;
-    if (const auto allowed = may_reserve(request, outcome.ledger, now); allowed != Kind::admitted) {
+    auto reservation = request.consumer;
+    // A create whose name is taken is likely to fail, and says nothing of its owner.
+    if (!request.was && pods.find(reservation.name) != nullptr) reservation.owner.clear();
+    const bool is_braked = !reservation.owner.empty() && !request.forced && !leaves_ample_room(verdict, outcome.ledger);
+    auto allowed = is_braked ? judge_owner(reservation, outcome.ledger, pods, now) : Kind::admitted;
+    if (allowed == Kind::admitted) allowed = reserve(std::move(reservation), outcome.ledger, now);
+    if (allowed != Kind::admitted) {
       verdict.kind = allowed;
       continue;
     }
-    reservations.push_back(request.consumer);
     pending[request.consumer.name].push_back(request.consumer);
   }
   return outcome;

@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "quota/ledger/ledger.hpp"
+#include "quota/ledger/owners.hpp"
 
 namespace gpugate::quota {
 
 /// What one replica has seen of each reservation, on its own clock.
 class ReservationTracker {
  public:
-  explicit ReservationTracker(Timing timing) : timing_(timing) {}
+  explicit ReservationTracker(Timing timing) : timing_(timing), owners_(timing) {}
 
   /// Call before anything else, whenever the ledger or the pods have changed.
   void observe(const Ledger& ledger, const UsageIndex& pods, const EndedPods& ended_pods, Time now);
@@ -37,20 +37,18 @@ class ReservationTracker {
     std::optional<Time> missing;  // when a lookup last found no such pod
     bool ended = false;
   };
-  struct OwnerRecord {
-    std::size_t unseen = 0;
-    std::size_t missing = 0;
-    std::size_t appeared = 0;
-  };
 
   [[nodiscard]] Progress of(const Consumer& reservation, Time now) const;
   [[nodiscard]] bool is_void(const Progress& progress) const;
-  [[nodiscard]] OwnerRecord record_of(const std::string& owner, const Ledger& ledger, Time now) const;
-  [[nodiscard]] Verdict::Kind may_reserve(const ReservationRequest& request, const Ledger& ledger, Time now) const;
+  void note_appearance(const Consumer& reservation, Progress& progress, std::uint64_t version, Time now);
+  [[nodiscard]] Verdict::Kind judge_owner(const Consumer& pod, const Ledger& ledger, const UsageIndex& pods,
+                                          Time now) const;
+  [[nodiscard]] Verdict::Kind reserve(Consumer reservation, Ledger& ledger, Time now) const;
   [[nodiscard]] Ledger tidied(const Ledger& ledger, Time now) const;
 
   Timing timing_;
   ByName<Progress> tracker_;
+  OwnerBrake owners_;
 };
 
 }  // namespace gpugate::quota

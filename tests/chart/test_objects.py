@@ -4,8 +4,10 @@ import base64
 
 import pytest
 import yaml
+from support.binary import version
 from support.rendering import HelmError, Rendered, helm
 
+NOT_FOR_AKS = {"admissions.enforcer/disabled": "true"}
 PEM = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
 POD_ENTRIES = {"mutate/pods", "validate/pods", "validate/pod-updates"}
 ADVISORY_ENTRIES = {"validate/visible-devices", "validate/workloads", "validate/quotas", "validate/near-misses"}
@@ -41,7 +43,7 @@ def test_optional_objects_are_opt_in(default, every_option):
     assert default.kinds == {
         *("Deployment", "Service", "ConfigMap", "PodDisruptionBudget"),
         *("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
-        *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
+        *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "FlowSchema", "PriorityLevelConfiguration"),
     }
     added = Rendered(every_option).kinds - default.kinds
     assert added == {"NetworkPolicy", "ServiceMonitor", "PrometheusRule", "Certificate", "Issuer"}
@@ -59,6 +61,22 @@ def test_one_name_ties_everything_together(release, values, name):
     }
     assert {entry["clientConfig"]["service"]["name"] for entry in chart.entries.values()} == {name}
     assert chart["Service"]["spec"]["selector"].items() <= chart.pod["metadata"]["labels"].items()
+
+
+def test_helms_conventions(every_option):
+    given = {"enabled": True, "commonLabels": {"team": "ml"}, "serviceAccount": {"annotations": {"role": "x"}}}
+    chart = Rendered(every_option | given)
+    wanted = {"team": "ml", "helm.sh/chart": f"gpugate-{version()}"}
+    assert all(
+        wanted.items() <= each["metadata"]["labels"].items() for each in (*chart.objects, *chart.hooks, chart.pod)
+    )
+    assert chart["ServiceAccount"]["metadata"]["annotations"] == {"role": "x"}
+    assert "team" not in chart["Deployment"]["spec"]["selector"]["matchLabels"]
+
+
+def test_the_test_pod_is_not_behind_the_service(default):
+    (pod,) = (each for each in default.hooks if each["kind"] == "Pod")
+    assert not default["Service"]["spec"]["selector"].items() <= pod["metadata"]["labels"].items()
 
 
 def test_ports_line_up():
@@ -112,7 +130,10 @@ def test_only_an_administrator_can_exempt(config, exempt):
 
 
 def test_configuration_arrives_verbatim_and_replaces_the_pods(default):
-    config = {"ledger": {"keepSeconds": 0.5}, "pools": [{"memoryMiB": 1048576, "labels": {"spot": "true"}}]}
+    config = {
+        "ledger": {"keepSeconds": 0.5},
+        "pools": [{"dialect": "hami", "cards": 1, "memoryMiB": 1048576, "labels": {"spot": "true"}}],
+    }
     device_config = "# HAMi's\nnvidia:\n  defaultCores: 10\n"
     chart = Rendered({"config": config, "hamiDeviceConfig": device_config})
     assert yaml.safe_load(chart["ConfigMap"]["data"]["config.yaml"]) == config
@@ -152,7 +173,9 @@ def test_cert_manager_gets_a_ca_of_its_own():
     assert chart["Issuer", authority["issuerRef"]["name"]]["spec"] == {"selfSigned": {}}
     assert bundles(chart) == {None}
     for configuration in chart.configurations.values():
-        assert configuration["metadata"]["annotations"] == {"cert-manager.io/inject-ca-from": "gate/gpugate"}
+        assert configuration["metadata"]["annotations"] == NOT_FOR_AKS | {
+            "cert-manager.io/inject-ca-from": "gate/gpugate"
+        }
 
 
 def test_cert_manager_uses_a_given_issuer():
@@ -172,7 +195,9 @@ def test_an_existing_secret_may_have_its_bundle_injected():
     tls = {"mode": "existing-secret", "existingSecret": {"name": "mine"}}
     chart = Rendered({"tls": tls, "webhook": {"annotations": {"example.io/inject": "true"}}})
     assert bundles(chart) == {None}
-    assert chart["ValidatingWebhookConfiguration"]["metadata"]["annotations"] == {"example.io/inject": "true"}
+    assert chart["ValidatingWebhookConfiguration"]["metadata"]["annotations"] == NOT_FOR_AKS | {
+        "example.io/inject": "true"
+    }
 
 
 def test_client_certificates():
@@ -218,7 +243,7 @@ def test_alerts_follow_the_name_of_the_service():
     chart = Rendered({"alerts": {"enabled": True, "labels": {"release": "prometheus"}}}, "prod")
     assert chart["PrometheusRule"]["metadata"]["labels"]["release"] == "prometheus"
     (group,) = chart["PrometheusRule"]["spec"]["groups"]
-    assert {'job="prod-gpugate"' in rule["expr"] for rule in group["rules"]} == {True}
+    assert {'job="prod-gpugate"' in rule["expr"] for rule in group["rules"] if "gpugate_" in rule["expr"]} == {True}
 
 
 @pytest.mark.parametrize(
@@ -231,11 +256,18 @@ def test_alerts_follow_the_name_of_the_service():
         ({"tls": {"selfManaged": {"certLifetime": "3 months"}}}, "certLifetime"),
         ({"tls": {"mode": "existing-secret", "existingSecret": {"caBundle": PEM}}}, "existingSecret.name is required"),
         ({"tls": {"mode": "existing-secret", "existingSecret": {"name": "mine"}}}, "caBundle is required"),
+        (
+            {
+                "tls": {"mode": "existing-secret", "existingSecret": {"name": "mine"}},
+                "webhook": {"annotations": {"team": "a"}},
+            },
+            "caBundle is required",
+        ),
         ({"tls": {"client": {"caBundle": "LS0tLS1CRUdJTg=="}}}, "caBundle"),
         ({"tls": {"client": {"names": ["kube-apiserver"]}}}, "needs tls.client.caBundle"),
         ({"webhook": {"timeoutSeconds": 31}}, "timeoutSeconds"),
         ({"hamiDeviceConfig": "device-config.yaml"}, "hamiDeviceConfig is not a YAML map"),
-        ({"config": {"hami": {"values": {"resourceCountName": "x.io/gpu"}}}}, "write its names out"),
+        ({"config": {"hami": {"values": {"resourceCountName": "x.io/gpu"}}}}, "values"),
     ],
 )
 def test_bad_values_are_refused(values, complaint):

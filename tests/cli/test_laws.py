@@ -1,4 +1,4 @@
-"""The two laws of docs/mixed-fleets.md, over seeded random fleets. tests/peers holds them against the real schedulers."""
+"""The two laws of docs/mixed-fleets.md, over seeded random fleets. tests/peers tries them on the real schedulers."""
 
 import copy
 from random import Random

@@ -24,6 +24,13 @@ def assert_refusals_are_for_quota(replies):
     assert [reply for reply in replies if not reply.ok and "exceeded quota" not in reply.message] == []
 
 
+def test_a_burst_from_a_service_account_does_not_wait_for_its_own_seats(release, tenant):
+    tenant.limit(1_000_000)
+    release.up(replicas=3)
+
+    assert [reply for reply in tenant.burst(250) if not reply.ok] == []
+
+
 def test_exactly_the_room_is_taken_when_one_watch_is_late(release, tenant):
     replicas, proxy = start_three(release, tenant)
     proxy.watch_delay = 0.5

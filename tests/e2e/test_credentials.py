@@ -109,20 +109,26 @@ def distrusted(control_plane, release, tmp_path):
         "another CA": {"certificate-authority": str(other_ca)},
         "no CA": {},
         "another name": {"certificate-authority": str(control_plane.ca_file), "tls-server-name": "other.example"},
-        "verification switched off": {"insecure-skip-tls-verify": True},
     }
     return proxy, {fault: {"server": proxy.url, **cluster} for fault, cluster in clusters.items()}
 
 
-@pytest.mark.parametrize("fault", ["another CA", "no CA", "another name", "verification switched off"])
-def test_no_token_is_sent_to_a_server_that_is_not_verified(distrusted, tmp_path, fault):
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("another CA", "unknown authority"),
+        ("no CA", "unknown authority"),
+        ("another name", "not valid for the name other.example"),
+    ],
+)
+def test_no_token_is_sent_to_a_server_that_is_not_verified(distrusted, tmp_path, fault, cause):
     proxy, clusters = distrusted
     kubeconfig = write_kubeconfig(tmp_path / "config", clusters[fault], {"token": "secret"})
 
     outcome = binary.run("usage", "-A", "--kubeconfig", kubeconfig)
 
     assert outcome.code == 2
-    assert "certificate" in outcome.stderr
+    assert "certificate" in outcome.stderr and cause in outcome.stderr
     assert proxy.requests == []
 
 
@@ -136,6 +142,24 @@ def test_a_replica_stays_unready_behind_an_untrusted_server(release, distrusted,
     eventually(lambda: "certificate verify failed" in replica.stderr(), "the cause in the log")
     assert not replica.ready()
     assert proxy.requests == []
+
+
+@pytest.mark.parametrize("cluster", [{"insecure-skip-tls-verify": True}, {"server": "http://127.0.0.1:1"}])
+def test_a_replica_never_talks_to_a_server_that_it_cannot_verify(control_plane, tmp_path, cluster):
+    kubeconfig = write_kubeconfig(tmp_path / "config", {"server": control_plane.url, **cluster}, {"token": "secret"})
+
+    outcome = binary.run("serve", "--kubeconfig", kubeconfig, *chart.LOCAL_FLAGS)
+
+    assert outcome.code == 2 and "always verifies" in outcome.stderr
+
+
+def test_a_replica_runs_its_exec_plugin_once(control_plane, release, users, tmp_path):
+    plugin = users["exec plugin"]["exec"]
+    plugin["args"][1] += "open(os.environ['TOKEN_FOLDER'] + '/runs', 'a').write('run ')"
+
+    release.start_replica(kubeconfig=control_plane.kubeconfig_for(tmp_path / "config", {"exec": plugin}))
+
+    assert (tmp_path / "runs").read_text() == "run "
 
 
 def test_a_failing_exec_plugin_is_named(control_plane, tmp_path):

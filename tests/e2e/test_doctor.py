@@ -5,7 +5,19 @@ from support import binary, chart, objects
 from support.api import path_of
 from support.tenant import MEMORY_KEY
 
-CHECKS = {"registration", "conditions", "trust", "readiness", "cards", "modes", "quotas", "path", "usage", "pods"}
+CHECKS = {
+    "registration",
+    "conditions",
+    "trust",
+    "readiness",
+    "priority",
+    "cards",
+    "modes",
+    "quotas",
+    "path",
+    "usage",
+    "pods",
+}
 SERVICE = f"/api/v1/namespaces/{chart.NAMESPACE}/services/{chart.NAME}"
 
 
@@ -106,6 +118,19 @@ def test_the_webhook_cannot_be_reached(release, healthy, complaint):
     release.stop_replicas()
 
     assert "failed calling webhook" in complaint("path")
+    assert "server.port" in complaint("path")
+
+
+def test_gpugate_shares_its_priority_level(scratch_release, complaint):
+    scratch_release.up({"flowControl": {"enabled": False}})
+
+    assert "priority level workload-low, which others use too" in complaint("priority")
+
+
+def test_a_mutator_that_adds_no_annotation_is_still_found(release, doctor):
+    release.up({"config": {"annotate": False}})
+
+    assert "passed through both webhooks" in doctor().stdout
 
 
 def test_the_service_is_missing(api, scratch_release, healthy, complaint):

@@ -2,6 +2,7 @@
 
 import json
 import time
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from support.api import becomes, eventually, path_of
@@ -64,6 +65,28 @@ def test_an_expired_watch_lists_again(api, release, tenant, proxy):
 
     becomes(lambda: pod_lists(release.replicas[0]), lists + 1)
     assert_recovers(release, tenant)
+
+
+def test_a_quiet_watch_ends_before_it_is_taken_for_dead_and_counts_as_heard(release, proxy):
+    def age():
+        return release.replicas[0].metric("gpugate_watch_age_seconds", resource="limitranges")
+
+    lives = [
+        int(parse_qs(urlsplit(each.target).query)["timeoutSeconds"][0]) for each in proxy.requests if each.is_watch
+    ]
+    assert lives and max(lives) < 90
+    proxy.watch_delay = 3600
+    eventually(lambda: age() > 2, "a silence")
+
+    proxy.end_watches()
+
+    eventually(lambda: age() < 2, "the end to be heard")
+
+
+def test_a_watchs_error_event_is_logged(release, proxy):
+    proxy.expire_watches()
+
+    eventually(lambda: [line for line in release.replicas[0].logs() if line.get("error") == "too old"], "the log line")
 
 
 def test_a_throttled_replica_backs_off_and_catches_up(api, release, tenant, proxy):

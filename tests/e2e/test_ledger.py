@@ -75,7 +75,8 @@ def test_an_unwritable_ledger_means_retry_and_loses_nothing(release, tenant, pro
     with proxy.intercepting(fail_ledger_writes):
         reply = tenant.try_create(600)
 
-    assert reply.status == 403 and "denied the request" in reply.message and "retry" in reply.message, reply
+    assert reply.status == 503 and "denied the request" in reply.message and "retry" in reply.message, reply
+    assert reply.body["details"] == {"retryAfterSeconds": 1}
     assert replica.metric("gpugate_ledger_errors_total") > 0
     assert tenant.charged(replica) == 400
     assert tenant.try_create(600).ok
@@ -142,7 +143,7 @@ def test_a_ledger_of_a_newer_version_is_never_overwritten(api, release, tenant):
 
     reply = tenant.try_create()
 
-    assert reply.status == 403 and "later release" in reply.message, reply
+    assert reply.status == 503 and "later release" in reply.message, reply
     assert api.get(tenant.ledger_path) == stored
 
 

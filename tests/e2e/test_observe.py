@@ -59,11 +59,11 @@ def test_a_bound_pod_keeps_its_price_when_its_node_is_relabelled(api, release, t
     tenant.limit(100_000)
     (replica,) = release.up()
     pod = api.create(tenant.pod_with({"gpu": 1}, nodeName="big", nodeSelector={"pool": "big"}))
-    becomes(lambda: tenant.charged(replica), 81920)
+    becomes(lambda: replica.metric("gpugate_quota_used", namespace=tenant.name), 81920)
 
     changes = replica.metric("gpugate_inventory_changes_total")
     api.patch(path_of(node), {"metadata": {"labels": {"nvidia.com/gpu.memory": "10240", "pool": None}}})
     eventually(lambda: replica.metric("gpugate_inventory_changes_total") > changes, "the labels")
     api.patch(path_of(pod), {"metadata": {"labels": {"touched": "yes"}}})
     api.create(tenant.pod_with({"gpu": 1}, nodeName="big"))
-    becomes(lambda: tenant.charged(replica), 81920 + 10240)
+    becomes(lambda: replica.metric("gpugate_quota_used", namespace=tenant.name), 81920 + 10240)

@@ -193,3 +193,12 @@ def test_a_chunked_body_is_read(shared):
     body = padded_review(100_000)
     status, answer = shared.request("/validate", iter([body[:70], body[70:]]))
     assert (status, response_in(answer)["allowed"]) == (200, True)
+
+
+def test_with_annotate_off_a_pod_that_needs_no_edit_gets_no_patch(serve, cluster, tmp_path):
+    (tmp_path / "config.yaml").write_text("annotate: false")
+    server = serve(*cluster, "--config", tmp_path / "config.yaml")
+    routed = server.mutate(sized("plain", 100))
+
+    assert "annotations" not in routed["metadata"] and routed["spec"]["schedulerName"] == "hami-scheduler"
+    assert "patch" not in server.post("/mutate", review(routed))

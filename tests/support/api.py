@@ -18,6 +18,7 @@ CLUSTER_SCOPED = {
     "ClusterRole",
     "ClusterRoleBinding",
     "CustomResourceDefinition",
+    "FlowSchema",
     "MutatingWebhookConfiguration",
     "Namespace",
     "Node",
@@ -106,6 +107,7 @@ class Api:
     """Safe to share between threads: each request borrows an idle keep-alive connection or opens one."""
 
     def __init__(self, url: str, ca_file: Path, token: str) -> None:
+        self._server = url, ca_file
         self._address = urlsplit(url).netloc
         self._tls = ssl.create_default_context(cafile=ca_file)
         self._token = token
@@ -169,6 +171,27 @@ class Api:
     def service_account_token(self, namespace: str, name: str) -> str:
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token"
         return str(self.request("POST", path, {"spec": {"expirationSeconds": 7200}}).checked()["status"]["token"])
+
+    def as_operator(self, namespace: str) -> "Api":
+        """A client that may create pods anywhere. Unlike the administrator, it waits its turn in the API server."""
+        rbac = "rbac.authorization.k8s.io"
+        own = {"apiVersion": f"{rbac}/v1", "metadata": {"name": f"operator-{namespace}"}}
+        account = {"kind": "ServiceAccount", "name": "operator", "namespace": namespace}
+        self.create(
+            {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "operator", "namespace": namespace}}
+        )
+        self.create(
+            own
+            | {
+                "kind": "ClusterRole",
+                "rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["create", "list"]}],
+            }
+        )
+        role = {"apiGroup": rbac, "kind": "ClusterRole", "name": f"operator-{namespace}"}
+        self.create(own | {"kind": "ClusterRoleBinding", "roleRef": role, "subjects": [account]})
+        operator = Api(*self._server, self.service_account_token(namespace, "operator"))
+        eventually(lambda: operator.request("GET", f"/api/v1/namespaces/{namespace}/pods?limit=1").ok, "its rights")
+        return operator
 
     def close(self) -> None:
         with self._lock:

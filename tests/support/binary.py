@@ -23,12 +23,18 @@ def gpugate_path() -> Path:
     return path
 
 
+def version() -> str:
+    return str(re.findall(r"^version: (.*)$", (ROOT / "charts/gpugate/Chart.yaml").read_text(), re.MULTILINE)[0])
+
+
 def clean_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """An environment that leads to no cluster of the developer's, ~/.kube/config included."""
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if name not in ("KUBECONFIG", "NO_COLOR") and not name.startswith("KUBERNETES_SERVICE_")
+        if name not in ("KUBECONFIG", "NO_COLOR")
+        and not name.startswith("KUBERNETES_SERVICE_")
+        and not name.lower().endswith("_proxy")
     }
     return {**inherited, "HOME": "/nonexistent", **(extra or {})}
 

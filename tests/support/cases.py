@@ -109,7 +109,7 @@ def quantity(text: str) -> Decimal:
     """The value of a quantity, so that `3k` and `3000` compare equal."""
     match = re.fullmatch(rf"(.*?)({'|'.join(_SUFFIXES)})?", str(text))
     assert match
-    return Decimal(match[1]) * Decimal(_SUFFIXES.get(match[2], 1))
+    return Decimal(match[1]) * Decimal(str(_SUFFIXES.get(match[2], 1)))
 
 
 def _allow_only(entry: Object, known: Iterable[str]) -> None:

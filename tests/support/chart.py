@@ -20,6 +20,7 @@ CONFIG_MAPS = f"/api/v1/namespaces/{NAMESPACE}/configmaps"
 WEBHOOK_CONFIGURATIONS = tuple(
     f"/apis/admissionregistration.k8s.io/v1/{phase}webhookconfigurations/{NAME}" for phase in ("mutating", "validating")
 )
+CHART = ROOT / "charts" / NAME
 LOCAL_FLAGS = ("--listen=127.0.0.1:0", "--health-listen=127.0.0.1:0", "--shutdown-delay=0s")
 
 
@@ -46,18 +47,26 @@ class Release:
         self.await_admission()
         return started
 
-    def install(self, values: Json | None = None) -> None:
+    def install(self, values: Json | None = None, chart: Path = CHART) -> None:
         """Keeps the release of an earlier test if its values are the same."""
         values = values or {}
-        if values == self._values:
+        if values == self._values and chart == CHART:
             return
         self.uninstall()
-        self._helm("install", NAME, str(ROOT / "charts" / NAME), "-f", "-", f"--set=service.port={self.balancer.port}",
+        self._helm("install", NAME, str(chart), "-f", "-", f"--set=service.port={self.balancer.port}",
                    stdin=json.dumps(values))  # fmt: skip
         self._values = values
         # Endpoints cannot hold a loopback address. The name that the API server verifies stays the Service's.
         route = {"spec": {"type": "ExternalName", "externalName": "127.0.0.1"}}
         self.api.patch(f"/api/v1/namespaces/{NAMESPACE}/services/{NAME}", route)
+        self._read_deployment()
+
+    def upgrade(self) -> None:
+        self._helm("upgrade", NAME, str(CHART), "--reset-then-reuse-values")
+        self._read_deployment()
+
+    def roll_back(self) -> None:
+        self._helm("rollback", NAME)
         self._read_deployment()
 
     def helm_uninstall(self) -> None:
@@ -71,14 +80,21 @@ class Release:
         self.api.delete(SECRET)
 
     def start_replica(
-        self, *flags: str, proxy: ApiProxy | None = None, kubeconfig: Path | None = None, wait_ready: bool = True
+        self,
+        *flags: str,
+        proxy: ApiProxy | None = None,
+        kubeconfig: Path | None = None,
+        wait_ready: bool = True,
+        binary: Path | None = None,
     ) -> Server:
         """`flags`, written as --name=value, replace the Deployment's."""
         kubeconfig = kubeconfig or self.control_plane.kubeconfig_for(
-            self._folder / f"replica-{len(self.replicas)}.kubeconfig", {"token": self.token}, proxy and proxy.url
+            self._folder / f"replica-{len(self.replicas)}.kubeconfig",
+            {"token": self.token},
+            proxy.url if proxy else None,
         )
         by_name = {flag.partition("=")[0]: flag for flag in (*self._arguments, *LOCAL_FLAGS, *flags)}
-        replica = Server(*by_name.values(), f"--kubeconfig={kubeconfig}", wait_ready=wait_ready)
+        replica = Server(*by_name.values(), f"--kubeconfig={kubeconfig}", wait_ready=wait_ready, binary=binary)
         self.replicas.append(self._started.enter_context(replica))
         self.balancer.endpoints.append(Endpoint(replica.port, replica.health_port))
         return replica

@@ -59,7 +59,7 @@ def free_port() -> int:
 
 
 def make_certificate(
-    stem: Path, subject: str, issuer: Path | None = None, extensions: Sequence[str] = ()
+    stem: Path, subject: str, issuer: Path | None = None, extensions: Sequence[str] = (), is_ca: bool = False
 ) -> tuple[Path, Path]:
     """Writes STEM.crt and STEM.key, signed by the pair at the stem `issuer`. With no issuer it is a CA."""
     certificate, key = stem.with_suffix(".crt"), stem.with_suffix(".key")
@@ -67,7 +67,9 @@ def make_certificate(
     command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", str(key), "-out", str(certificate)]
     if issuer:
         command += ["-CA", str(issuer.with_suffix(".crt")), "-CAkey", str(issuer.with_suffix(".key"))]
-        extensions = [*extensions, "basicConstraints=CA:FALSE", "authorityKeyIdentifier=keyid"]
+        extensions = [*extensions, "authorityKeyIdentifier=keyid"]
+    if issuer and not is_ca:
+        extensions = [*extensions, "basicConstraints=CA:FALSE"]
     else:
         extensions = [*extensions, "basicConstraints=critical,CA:TRUE", "keyUsage=keyCertSign,digitalSignature"]
     for extension in [*extensions, "subjectKeyIdentifier=hash"]:

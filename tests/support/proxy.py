@@ -11,12 +11,20 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from support.control_plane import ControlPlane
 
 END = b""
-EXPIRED = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "Expired", "code": 410}
+EXPIRED = {
+    "kind": "Status",
+    "apiVersion": "v1",
+    "status": "Failure",
+    "message": "too old",
+    "reason": "Expired",
+    "code": 410,
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,8 @@ Interceptor = Callable[[Request, Callable[[], Answer]], Answer | None]
 class ApiProxy:
     """Serves with the API server's own certificate and passes bearer tokens on, so RBAC still applies."""
 
-    def __init__(self, control_plane: ControlPlane) -> None:
+    def __init__(self, control_plane: ControlPlane, pair: tuple[Path, Path] | None = None) -> None:
+        self.prefix = ""  # a path under which the API is served
         self.watch_delay = 0.0
         self.delayed_resource = ""  # such as "pods"; empty for all
         self.requests: list[Request] = []
@@ -67,7 +76,7 @@ class ApiProxy:
         self.watches: set[_Watch] = set()
         self._port = control_plane.port
         self._client_tls = ssl.create_default_context(cafile=control_plane.ca_file)
-        self._server = _Server(self, control_plane)
+        self._server = _Server(self, pair or (control_plane.certificate_file, control_plane.key_file))
         self.url = f"https://127.0.0.1:{self._server.server_address[1]}"
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -88,6 +97,11 @@ class ApiProxy:
         """Drops each watch in mid-stream; the events that were held back are lost."""
         for watch in list(self.watches):
             watch.cut()
+
+    def end_watches(self) -> None:
+        """Ends each watch cleanly, as its timeoutSeconds would."""
+        for watch in list(self.watches):
+            watch.end_with(END)
 
     def expire_watches(self) -> None:
         """Ends each watch with the in-stream 410 of a compacted version; the events that were held back are lost."""
@@ -139,11 +153,11 @@ class _Watch:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, proxy: ApiProxy, control_plane: ControlPlane) -> None:
+    def __init__(self, proxy: ApiProxy, pair: tuple[Path, Path]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.proxy = proxy
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(control_plane.certificate_file, control_plane.key_file)
+        tls.load_cert_chain(*pair)
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
 
 
@@ -180,7 +194,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _pass_on(self, request: Request) -> http.client.HTTPResponse:
         headers = {name: self.headers[name] for name in ("Authorization", "Content-Type") if name in self.headers}
-        self._upstream.request(request.method, request.target, request.body or None, headers)
+        prefix = self.server.proxy.prefix
+        target = request.target.removeprefix(prefix) if request.target.startswith(prefix) else "/no-such-path"
+        self._upstream.request(request.method, target, request.body or None, headers)
         return self._upstream.getresponse()
 
     def _send(self, answer: Answer) -> None:

@@ -40,7 +40,9 @@ class Rendered:
 
     def __init__(self, values: Object | None = None, release: str = "gpugate", namespace: str = "gate") -> None:
         self.text = helm("template", "--namespace", namespace, release, values=values)
-        self.objects = [each for each in yaml.safe_load_all(self.text) if each]
+        rendered = [each for each in yaml.safe_load_all(self.text) if each]
+        self.hooks = [each for each in rendered if "helm.sh/hook" in each["metadata"].get("annotations", {})]
+        self.objects = [each for each in rendered if each not in self.hooks]
 
     def __getitem__(self, key: str | tuple[str, str]) -> Object:
         (found,) = (each for each in self.objects if key in (each["kind"], (each["kind"], each["metadata"]["name"])))

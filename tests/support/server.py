@@ -89,6 +89,7 @@ class Server:
         env: Mapping[str, str] | None = None,
         launcher: Sequence[str] = (),
         tls: ssl.SSLContext | None = None,
+        binary: Path | None = None,
     ) -> None:
         given = {str(flag).partition("=")[0] for flag in flags}
         defaults = [word for flag in _DEFAULT_FLAGS.items() if flag[0] not in given for word in flag]
@@ -98,7 +99,7 @@ class Server:
         self._log = Path(self._folder.name, "stderr")
         self._final_log: str | None = None
         with self._log.open("wb") as log:
-            command = [*launcher, gpugate_path(), "serve", *defaults, *flags]
+            command = [*launcher, binary or gpugate_path(), "serve", *defaults, *flags]
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=log, env=clean_environment(env))
         try:
             listening = wait_for(lambda: self._while_alive(self.logs("listening")), "the listening line", 60)[0]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from threading import Event
 from typing import Any
@@ -34,6 +35,11 @@ class Tenant:
         self.ledger_path = f"{CONFIG_MAPS}/gpugate-ledger-{name}"
         self._serial = count()
 
+    @cached_property
+    def operator(self) -> Api:
+        """The sender of bursts."""
+        return self.api.as_operator(self.name)
+
     def pod(self, mib: int = 100, name: str | None = None, **fields: Any) -> Json:
         """A pod that takes `mib` of one card."""
         return self.pod_with({"gpu": 1, "gpumem": mib}, name, **fields)
@@ -53,17 +59,18 @@ class Tenant:
     def burst(self, size: int) -> list[Reply]:
         """Creates `size` pods of 100 MiB, all at once."""
         with ThreadPoolExecutor(size) as pool:
-            return list(pool.map(self.api.try_create, [self.pod() for _ in range(size)]))
+            return list(pool.map(self.operator.try_create, [self.pod() for _ in range(size)]))
 
     @contextmanager
     def steady_creates(self, mib: int, clients: int, pause: float = 0.02) -> Iterator[list[Reply]]:
         """Creates pods in the background. The list of replies grows until the block ends."""
         replies: list[Reply] = []
         done = Event()
+        operator = self.operator
 
         def send() -> None:
             while not done.wait(pause):
-                replies.append(self.try_create(mib))
+                replies.append(operator.try_create(self.pod(mib)))
 
         with ThreadPoolExecutor(clients) as pool:
             senders = [pool.submit(send) for _ in range(clients)]
@@ -110,12 +117,12 @@ class Tenant:
 
         def differences() -> Json:
             live = self.live_mib()
-            views = {f"replica {index}": self.charged(replica) for index, replica in enumerate(replicas)}
+            views: Json = {f"replica {index}": self.charged(replica) for index, replica in enumerate(replicas)}
             views["status.used"] = self.shown()
             found = {who: f"{mib}, not {live}" for who, mib in views.items() if mib != live}
             return found | ({"reservations": left} if (left := self.reservations()) else {})
 
-        becomes(differences, {}, timeout)
+        becomes(differences, Json(), timeout)
 
     def fill(self) -> None:
         """Creates pods of 100 MiB until the quota refuses one."""
@@ -131,3 +138,5 @@ class Tenant:
             self.api.delete(f"/apis/apps/v1/namespaces/{self.name}/{workloads}")
         for path in (self.quotas_path, self.pods_path, self.ledger_path):
             self.api.delete(path)
+        if "operator" in vars(self):
+            self.operator.close()

@@ -27,7 +27,7 @@ class Simulation {
     const unsigned detail = dice / 128;
     const unsigned event = dice % 32;
     if (event < 3) {
-      submit(replica, 1 + (detail % 4));
+      detail % 32 == 0 ? submit_again_and_again(replica) : submit(replica, 1 + (detail % 4));
     } else if (event < 19) {
       advance(replica, detail % 24 == 0);
     } else if (event < 23) {
@@ -95,6 +95,14 @@ class Simulation {
     const auto uid = std::to_string(++uids_);
     const auto pod = test::consumer(uid, uids_ % 5 == 0 ? "reused" : uid, mib, uids_ % 3 == 0 ? "owner" : "");
     replica.reviews.emplace(replica.protocol.submit({pod, {}}), Create{pod, now_});
+  }
+
+  /// Enough of them to be merged.
+  void submit_again_and_again(Replica& replica) {
+    for (int i = 0; i <= name_allowance; ++i) {
+      const auto pod = test::consumer(std::to_string(++uids_), "reused", 2);
+      replica.reviews.emplace(replica.protocol.submit({pod, {}}), Create{pod, now_});
+    }
   }
 
   /// The replica's call reaches the API server, or else its answer comes back and the next call is sent.

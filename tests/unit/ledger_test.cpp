@@ -101,15 +101,66 @@ TEST_CASE_METHOD(Replica, "an owner whose pods do not appear waits, and is then 
   CHECK(ask(consumer("5", "5", 100, "another owner")) == admitted);
   now += 1s;
   find_nothing({{fourth, {}}});
+  CHECK(ask(fourth) == waiting);
+  now += 4s;
+  find_nothing({{fourth, {}}});
   CHECK(ask(fourth) == held_back);
   pods.put({consumer("1", "1", 100), 7});
   CHECK(ask(fourth) == admitted);
 }
 
-TEST_CASE_METHOD(Replica, "creates of a name that is taken cannot fill the ledger") {
-  for (int i = 0; i < 16; ++i) CHECK(ask(consumer(std::to_string(i), "taken", 100)) == admitted);
-  CHECK(ask(consumer("16", "taken", 100)) == held_back);
-  CHECK(ask(consumer("17", "other", 900)) == admitted);
+TEST_CASE_METHOD(Replica, "an owner may hold a third of the room with pods that have not appeared") {
+  for (int i = 0; i < 33; ++i) CHECK(ask(consumer(std::to_string(i), std::to_string(i), 10, "owner")) == admitted);
+  CHECK(ask(consumer("33", "33", 10, "owner")) == waiting);
+}
+
+TEST_CASE_METHOD(Replica, "an owner may take scarce room for three more pods than it has") {
+  for (int i = 0; i < 80; ++i) pods.put({consumer("", "old-" + std::to_string(i), 10, i < 10 ? "owner" : "other"), 1});
+  for (int i = 0; i < 13; ++i) CHECK(ask(consumer(std::to_string(i), std::to_string(i), 10, "owner")) == admitted);
+  CHECK(ask(consumer("13", "13", 10, "owner")) == waiting);
+}
+
+TEST_CASE_METHOD(Replica, "an owner that keeps failing holds the last of the room for a third of the time") {
+  int free_seconds = 0;
+  for (int second = 0; second < 540; ++second, now += 1s) {
+    find_nothing();
+    ask(consumer(std::to_string(second), std::to_string(second), 1000, "owner"));
+    if (round({{consumer("probe", "probe", 1000), {}, true}}).front().kind == admitted) ++free_seconds;
+  }
+  CHECK(free_seconds == 360);
+}
+
+TEST_CASE_METHOD(Replica, "an owner that has failed is not held back from ample room, nor once a pod has appeared") {
+  ask(consumer("1", "1", 1000, "owner"));
+  now += 60s;
+  find_nothing();
+  CHECK(ask(consumer("2", "2", 900, "owner")) == held_back);
+  CHECK(ask(consumer("3", "3", 100, "owner")) == admitted);
+  pods.put({consumer("3", "3", 100, "owner"), 7});
+  CHECK(ask(consumer("4", "4", 900, "owner")) == admitted);
+}
+
+TEST_CASE_METHOD(Replica, "creates of one name are merged, so they cannot fill the ledger") {
+  for (int i = 0; i < 17; ++i) CHECK(ask(consumer(std::to_string(i), "taken", 100)) == admitted);
+  REQUIRE(ledger.reservations.size() == 1);
+
+  SECTION("the end of the last leaves room held for the others") {
+    ended_pods.add("16");
+    CHECK(ask(consumer("17", "other", 901)) == exceeded);
+    CHECK(ask(consumer("18", "other", 900)) == admitted);
+  }
+  SECTION("whichever of them made the pod, the mark rises to it") {
+    const LivePod first{consumer("0", "taken", 100), 42};
+    tracker.looked_up(ledger.reservations.front(), &first, now += 60s);
+    now += 2s;
+    CHECK(ask(consumer("17", "other", 901)) == exceeded);
+    CHECK(ledger == Ledger{42, {}});
+  }
+}
+
+TEST_CASE_METHOD(Replica, "creates of one name that all differ cannot fill it either") {
+  for (int i = 0; i < 16; ++i) CHECK(ask(consumer(std::to_string(i), "taken", 100 + i)) == admitted);
+  CHECK(ask(consumer("16", "taken", 50)) == held_back);
 }
 
 TEST_CASE_METHOD(Replica, "a retried move to another scope outlives the first attempt's reservation") {

@@ -60,7 +60,8 @@ struct Decision {
 
   /// Until this has been to the ledger and `settle` has been called, the decision is not final.
   std::optional<quota::ReservationRequest> reservation;
-  std::optional<api::Pod> pod;  // a new one that wants it, so that a refusal can say what would fit
+  std::optional<api::Pod> pod;         // a new one that wants it, so that a refusal can say what would fit
+  bool may_fail_native_quota = false;  // by the watched quotas; see `foresee_native_refusal`
 
   // How the answer came about, for those who show it.
   std::vector<PricedRequest> priced;

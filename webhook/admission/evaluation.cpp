@@ -18,9 +18,9 @@ using devices::Value;
 std::optional<std::string> unequal_request(const Pod& pod, const devices::Catalog& catalog) {
   for (const auto& container : pod.containers) {
     for (const auto& [resource, request] : container.requests) {
+      if (!catalog.reads(resource)) continue;
       const auto* limit = container.limits.find(resource);
       if (limit != nullptr && *limit == request) continue;
-      if (!catalog.reads(resource)) continue;
       const auto asked = api::parse_quantity(request);
       const auto allowed = limit != nullptr ? api::parse_quantity(*limit) : std::nullopt;
       if (asked && allowed && asked->thousandths == allowed->thousandths && asked->negative == allowed->negative)

@@ -161,6 +161,10 @@ std::string unknown_mode_message(std::string_view name_space, std::string_view l
 }
 
 std::string native_quota_message(const quota::NativeExcess& excess) {
+  if (excess.unstated_by) {
+    return fmt::format("failed quota: {}: must specify {} for: {}", excerpt(excess.quota), excerpt(excess.key),
+                       excerpt(*excess.unstated_by));
+  }
   const auto thousandths = excess.requested_thousandths.value();
   const auto requested = thousandths % 1000 == 0 ? std::to_string(thousandths / 1000) : fmt::format("{}m", thousandths);
   return fmt::format("exceeded quota: {}, {}: requested {}, used {}, limit {}", excerpt(excess.quota),
@@ -191,9 +195,9 @@ std::string queue_message(const quota::QueueExcess& excess, const PricedRequest&
 }
 
 std::string held_back_message() {
-  return "held back: earlier pods of this owner or name were admitted but never appeared, so another admission check "
-         "is "
-         "probably refusing them\nThe owner's earlier events say which. It may retry once their reservations expire.";
+  return "held back: room is scarce, and earlier pods of this owner or name were admitted but never appeared, so "
+         "another admission check is probably refusing them\n"
+         "The owner's earlier events say which. It may retry in a few minutes, or once there is more room.";
 }
 
 std::string unavailable_message(std::string_view cause) {

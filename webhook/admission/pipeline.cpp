@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "quota/native.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/pods.hpp"
 #include "webhook/admission/quota_lint.hpp"
@@ -66,6 +67,13 @@ Decision validate(const Request& request, const ClusterState& state) {
   return decision;
 }
 
+void foresee_native_refusal(Decision& decision, std::span<const quota::Quota> quotas) {
+  if (!decision.pod || !decision.reservation) return;
+  if (const auto excess = quota::native_excess(*decision.pod, quotas))
+    decision.refuse(Reason::quota_exceeded, native_quota_message(*excess));
+  decision.reservation->dry_run |= !decision.allowed();
+}
+
 void settle(Decision& decision, quota::Verdict verdict, const ClusterState& state) {
   using Kind = quota::Verdict::Kind;
   if (verdict.kind == Kind::exceeded && !decision.priced.empty()) {
@@ -83,6 +91,7 @@ void settle(Decision& decision, quota::Verdict verdict, const ClusterState& stat
 }
 
 void settle_from_memory(Decision& decision, std::string_view name_space, const ClusterState& state) {
+  foresee_native_refusal(decision, state.quotas.in(name_space));
   if (!decision.reservation) return;
   settle(decision, weigh(*decision.reservation, state.quotas.in(name_space), state.pods.in(name_space)), state);
 }

@@ -12,6 +12,10 @@ Decision mutate(const Request& request, const ClusterState& state);
 /// `settle`.
 Decision validate(const Request& request, const ClusterState& state);
 
+/// Refuses the pod if Kubernetes' own quota will, so that it reserves nothing. It is for before the ledger, and wants
+/// quotas that were read just now: watched ones can lag behind a raised limit or a deleted pod.
+void foresee_native_refusal(Decision& decision, std::span<const quota::Quota> quotas);
+
 void settle(Decision& decision, quota::Verdict verdict, const ClusterState& state);
 /// The same with no ledger: the reservation, if there is one, is weighed against the pods that are known, and not kept.
 void settle_from_memory(Decision& decision, std::string_view name_space, const ClusterState& state);

@@ -62,7 +62,7 @@ void mutate_pod(const Pod& pod, const ClusterState& state, Decision& decision) {
   for (const auto& priced : evaluation.priced_requests) {
     if (priced.request.service == devices::Service::own) prepare_for_scheduler(pod, priced, state, edits);
   }
-  if (!evaluation.priced_requests.empty())
+  if (state.config->annotate && !evaluation.priced_requests.empty())
     edits.set_annotation(pod, "gpugate.io/charge", charge_text(evaluation.priced_requests));
   hide_devices(pod, state, evaluation);
   decision.patch = render_patch(pod, edits);

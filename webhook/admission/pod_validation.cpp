@@ -58,9 +58,7 @@ void validate_new_pod(Pod pod, const Request& request, const ClusterState& state
 
   const auto quotas = state.in_namespace(pod.name_space).quotas;
   if (quota::ReservationRequest reservation{evaluation.consumer(pod), {}}; quota::is_limited(reservation, quotas)) {
-    if (const auto excess = quota::native_excess(pod, quotas)) {
-      decision.refuse(Reason::quota_exceeded, native_quota_message(*excess));
-    }
+    decision.may_fail_native_quota = quota::native_excess(pod, quotas).has_value();
     ask_for_room(std::move(reservation), request, decision);
   }
   if (request.wants_forecast && decision.allowed() && !evaluation.error && evaluation.priced_requests.size() == 1) {

@@ -68,7 +68,7 @@ std::string quota_message(std::span<const quota::LimitCheck> checks, std::span<c
     lines.back() +=
         fmt::format(" Reserved for pods that were just admitted: {}.", amount_text(dimension, check.reserved));
   }
-  if (pod != nullptr && priced.size() == 1 && !lines.empty()) {
+  if (pod != nullptr && pod->is_modest() && priced.size() == 1 && !lines.empty()) {
     add_advice(priced.front(), checks, {*pod, priced.front(), checks, state}, lines);
   }
   return fmt::format("{}", fmt::join(lines, "\n"));

@@ -22,6 +22,19 @@ std::string_view text_at(const json::value& document, std::string_view pointer) 
   return value != nullptr && value->is_string() ? std::string_view(value->get_string()) : std::string_view{};
 }
 
+/// Workflow engines take a 403 as final, so a refusal that passes with time must not be one.
+json::object status_of(const Refusal& refusal) {
+  const auto status = [&](int code, std::string_view reason) {
+    return json::object{{"status", "Failure"}, {"code", code}, {"reason", reason}, {"message", refusal.message}};
+  };
+  if (refusal.reason == Reason::bad_request) return status(400, "BadRequest");
+  if (refusal.reason < Reason::owner_held_back) return status(403, "Forbidden");
+  auto passing =
+      refusal.reason == Reason::unavailable ? status(503, "ServiceUnavailable") : status(429, "TooManyRequests");
+  passing["details"].emplace_object()["retryAfterSeconds"] = 1;
+  return passing;
+}
+
 }  // namespace
 
 FieldFilter review_filter() {
@@ -89,13 +102,7 @@ std::string Envelope::answer(const Decision& decision) const {
   auto& response = review["response"].emplace_object();
   response["uid"] = uid;
   response["allowed"] = decision.allowed();
-  if (decision.refusal && !decision.allowed()) {
-    const bool malformed = decision.refusal->reason == Reason::bad_request;
-    response["status"] = {{"status", "Failure"},
-                          {"code", malformed ? 400 : 403},
-                          {"reason", malformed ? "BadRequest" : "Forbidden"},
-                          {"message", decision.refusal->message}};
-  }
+  if (decision.refusal && !decision.allowed()) response["status"] = status_of(*decision.refusal);
   if (!decision.patch.empty()) {
     response["patchType"] = "JSONPatch";
     response["patch"] = base64_encode(decision.patch);

@@ -8,28 +8,43 @@ namespace {
 using devices::GpuNode;
 using devices::Origin;
 
-/// The scheduler's own test of what is not a GPU. A node that states no CPU or memory is given the benefit of the
-/// doubt.
-bool offers_the_rest(const GpuNode& node, const api::Pod& pod, const devices::Catalog& catalog) {
-  const auto thousandths = [](std::string_view text) {
-    return api::parse_quantity(text).value_or(api::Quantity()).thousandths;
-  };
-  std::map<std::string_view, api::Peak<Amount>> wanted;
-  for (std::size_t i = 0; i < pod.containers.size(); ++i) {
-    const auto& container = pod.containers[i];
-    for (const auto& [resource, amount] : container.requests)
-      wanted[resource].add(container.role, i, thousandths(amount));
-    for (const auto& [resource, amount] : container.limits) {
-      if (!container.requests.contains(resource)) wanted[resource].add(container.role, i, thousandths(amount));
+Amount thousandths_in(std::string_view text) { return api::parse_quantity(text).value_or(api::Quantity()).thousandths; }
+
+/// The scheduler's own tests of what is not a GPU, for one pod and many nodes.
+class NodeFilter {
+ public:
+  NodeFilter(const api::Pod& pod, const devices::Catalog& catalog) : pod_(&pod) {
+    for (std::size_t i = 0; i < pod.containers.size(); ++i) {
+      const auto& container = pod.containers[i];
+      std::map<std::string_view, std::string_view> amounts(container.requests.begin(), container.requests.end());
+      amounts.insert(container.limits.begin(), container.limits.end());
+      for (const auto& [resource, text] : amounts) {
+        if (const auto amount = thousandths_in(text); !amount.zero() && !catalog.reads(resource))
+          wanted_[resource].add(container.role, i, amount);
+      }
     }
   }
-  return node.presence == GpuNode::Presence::pool || std::ranges::all_of(wanted, [&](const auto& entry) {
-           const auto& [resource, peak] = entry;
-           const bool is_stated = node.allocatable.contains(resource) || resource.find('/') != std::string_view::npos;
-           return catalog.reads(resource) || !is_stated ||
-                  peak.total() <= thousandths(node.allocatable.value(resource));
-         });
-}
+
+  bool accepts(const GpuNode& node) {
+    const auto [tolerated, is_new] = tolerated_.try_emplace(node.taints);
+    if (is_new) tolerated->second = pod_->tolerates(node.taints);
+    return tolerated->second && (node.presence == GpuNode::Presence::pool || offers_the_rest(node));
+  }
+
+ private:
+  /// A node that states no CPU or memory is given the benefit of the doubt.
+  [[nodiscard]] bool offers_the_rest(const GpuNode& node) const {
+    return std::ranges::all_of(wanted_, [&](const auto& entry) {
+      const auto& [resource, peak] = entry;
+      const bool is_stated = node.allocatable.contains(resource) || resource.find('/') != std::string_view::npos;
+      return !is_stated || peak.total() <= thousandths_in(node.allocatable.value(resource));
+    });
+  }
+
+  const api::Pod* pod_;
+  std::map<std::string_view, api::Peak<Amount>> wanted_;
+  std::map<std::vector<api::Taint>, bool> tolerated_;  // tolerations can be many, and nodes mostly share their taints
+};
 
 enum class Reach : std::uint8_t { none, cards, node };
 
@@ -37,15 +52,22 @@ enum class Reach : std::uint8_t { none, cards, node };
 template <class IsWanted>
 Reach reach(const api::Pod& pod, const devices::PodRequest& request, const ClusterState& state, IsWanted is_wanted) {
   auto best = Reach::none;
-  const bool names_cards = !request.selector.named_ids().empty();
+  const auto named_ids = request.selector.named_ids();
+  NodeFilter filter(pod, state.config->catalog);
   for (const auto& group : state.nodes.inventory().groups(*request.profile)) {
     const auto* first = is_wanted(group.shape()->origin) ? group.first_match(request.nodes) : nullptr;
-    if (first == nullptr || (!names_cards && !fits(request, *first))) continue;
+    if (first == nullptr) continue;
+    const auto named = group.nodes_with_cards(named_ids);
+    std::optional<bool> others_fit;  // they are all alike
     for (auto entry = group.nodes().find(first->name); entry != group.nodes().end(); ++entry) {
       const auto& node = *entry->second;
-      if (!request.nodes.accepts(node.name, node.labels) || (names_cards && !fits(request, node))) continue;
+      const bool is_named = named.contains(node.name);
+      if (!is_named && !others_fit) others_fit = fits(request, node);
+      if (named.empty() && others_fit == false) break;
+      if (!request.nodes.accepts(node.name, node.labels) || !(is_named ? fits(request, node) : others_fit == true))
+        continue;
       best = Reach::cards;
-      if (pod.tolerates(node.taints) && offers_the_rest(node, pod, state.config->catalog)) return Reach::node;
+      if (filter.accepts(node)) return Reach::node;
     }
   }
   return best;
@@ -56,6 +78,7 @@ Reach reach(const api::Pod& pod, const devices::PodRequest& request, const Clust
 std::optional<RoutingObstacle> obstacle_to_routing(const api::Pod& pod, const devices::ParsedRequests& routed,
                                                    const ClusterState& state) {
   if (routed.error) return RoutingObstacle{*routed.error};
+  if (pod.nodes.is_partial) return RoutingObstacle{"its node affinity is too long to follow"};
   for (const auto& request : routed.requests) {
     const auto best = reach(pod, request, state, [](Origin origin) { return origin == Origin::listed; });
     if (best == Reach::none) return RoutingObstacle{"none of its nodes has such cards, or enough of them", true};

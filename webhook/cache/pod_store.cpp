@@ -103,7 +103,6 @@ std::optional<PodStore::PricedPod> PodStore::price_pod(const Pod& pod) const {
 
   PricedPod priced_pod{{quota::consumer_of(pod, priced_requests), pod.version}, {}};
   auto& [live, record] = priced_pod;
-  live.consumer.owner = std::string();
   record.sizing = sizing_of(pod, priced_requests);
   if (!priced_requests.empty())
     record.allocation = allocation_of(pod, priced_requests.front().request, priced_requests.front().price);

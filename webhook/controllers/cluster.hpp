@@ -18,6 +18,8 @@ class Cluster {
   [[nodiscard]] virtual const cache::Cache& cache() const = 0;
   /// Whether the first lists are complete.
   [[nodiscard]] virtual bool ready() const = 0;
+  /// Not from a watch. None, if they cannot be read at once.
+  virtual Task<std::vector<quota::Quota>> current_quotas(std::string name_space) = 0;
   /// Answers by the deadline, if only to say that it could not.
   virtual Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
                                        SteadyClock::time_point deadline) = 0;
@@ -30,6 +32,13 @@ class EmbeddedCluster final : public Cluster {
 
   [[nodiscard]] const cache::Cache& cache() const override { return *cache_; }
   [[nodiscard]] bool ready() const override { return true; }
+  Task<std::vector<quota::Quota>> current_quotas(std::string name_space) override {
+    const auto copy = [&name_space](const cache::ClusterState& state) {
+      const auto quotas = state.quotas.in(name_space);
+      return std::vector(quotas.begin(), quotas.end());
+    };
+    co_return cache_->read(copy);
+  }
   Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
                                SteadyClock::time_point /*deadline*/) override {
     co_return cache_->admit(name_space, request);

@@ -84,6 +84,24 @@ void LiveCluster::tidy_ledgers() {
   counts_.reservations = reservations;
 }
 
+Task<std::vector<quota::Quota>> LiveCluster::current_quotas(std::string name_space) {
+  return asio::co_spawn(context_.executor, list_quotas(std::move(name_space)), asio::use_awaitable);
+}
+
+Task<std::vector<quota::Quota>> LiveCluster::list_quotas(std::string name_space) const {
+  kube::Request request{"GET", kube::path_of(api::resource_quota_kind(), name_space)};
+  request.timeout = std::chrono::seconds(1);
+  const auto response = co_await context_.client->send(request);
+  std::vector<quota::Quota> quotas;
+  try {
+    const auto list = kube::parse_response(response);
+    for (const auto& item : Field(list)["items"].items()) quotas.push_back(quota::read_quota(item, {}));
+  } catch (const std::runtime_error& error) {
+    context_.log.warn("quotas not read", {{"namespace", name_space}, {"error", error.what()}});
+  }
+  co_return quotas;
+}
+
 Task<quota::Verdict> LiveCluster::reserve(std::string name_space, quota::ReservationRequest request,
                                           SteadyClock::time_point deadline) {
   return asio::co_spawn(context_.executor, reserve_here(std::move(name_space), std::move(request), deadline),

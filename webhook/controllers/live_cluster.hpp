@@ -17,6 +17,7 @@ class LiveCluster final : public Cluster {
 
   [[nodiscard]] const cache::Cache& cache() const override { return *cache_; }
   [[nodiscard]] bool ready() const override { return ready_; }
+  Task<std::vector<quota::Quota>> current_quotas(std::string name_space) override;
   Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
                                SteadyClock::time_point deadline) override;
 
@@ -28,6 +29,7 @@ class LiveCluster final : public Cluster {
   LedgerReconciler& reconciler(const std::string& name_space);
   Task<quota::Verdict> reserve_here(std::string name_space, quota::ReservationRequest request,
                                     SteadyClock::time_point deadline);
+  Task<std::vector<quota::Quota>> list_quotas(std::string name_space) const;
   Task<> await_first_lists(const kube::Watch* except) const;
   void tidy_ledgers();
 

@@ -81,15 +81,20 @@ Answer WebhookRoutes::respond(const HttpRequest& request) const {
   if (auto refusal = screen(request)) return std::move(*refusal);
   auto pending = std::make_unique<PendingReview>(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate);
   judge(request.body, *pending);
-  auto& reservation = pending->decision.reservation;
-  if (!reservation) return conclude(*pending);
+  if (!pending->decision.reservation) return conclude(*pending);
   const auto deadline = pending->started + time_allowed(request.query.value("timeout"));
-  auto verdict = cluster_->reserve(pending->name_space, std::move(*reservation), deadline);
-  return await_verdict(std::move(pending), std::move(verdict));
+  return reserve(std::move(pending), deadline);
 }
 
-Task<HttpResponse> WebhookRoutes::await_verdict(std::unique_ptr<PendingReview> pending,
-                                                Task<quota::Verdict> verdict) const {
+Task<HttpResponse> WebhookRoutes::reserve(std::unique_ptr<PendingReview> pending,
+                                          SteadyClock::time_point deadline) const {
+  if (pending->decision.may_fail_native_quota) {
+    auto reading = cluster_->current_quotas(pending->name_space);
+    const auto quotas = co_await std::move(reading);
+    foresee_native_refusal(pending->decision, quotas);
+  }
+  auto request = std::move(pending->decision.reservation).value_or(quota::ReservationRequest());
+  auto verdict = cluster_->reserve(pending->name_space, std::move(request), deadline);
   auto answer = co_await std::move(verdict);
   cluster_->cache().read(
       [&](const cache::ClusterState& state) { settle(pending->decision, std::move(answer), state); });

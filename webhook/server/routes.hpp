@@ -15,8 +15,8 @@ class WebhookRoutes {
  private:
   struct PendingReview;
   void judge(std::string_view body, PendingReview& pending) const;
-  [[nodiscard]] Task<HttpResponse> await_verdict(std::unique_ptr<PendingReview> pending,
-                                                 Task<quota::Verdict> verdict) const;
+  [[nodiscard]] Task<HttpResponse> reserve(std::unique_ptr<PendingReview> pending,
+                                           SteadyClock::time_point deadline) const;
   [[nodiscard]] HttpResponse conclude(const PendingReview& pending) const;
 
   controllers::Cluster* cluster_;

@@ -8,6 +8,15 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No gpugate replica is ready, so GPU pods are refused or go unchecked.
+      # gpugate cannot count calls that never arrive. This one needs the API server's own metrics.
+      - alert: GpugateUnreachable
+        expr: >-
+          sum by (name) (rate(apiserver_admission_webhook_rejection_count{name=~".+[.]gpugate[.]io",
+          error_type="calling_webhook_error"}[5m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The API server cannot call {{ $labels.name }}. Check that its firewall passes the chart's server.port.
       - alert: GpugateCannotDecide
         expr: sum(rate(gpugate_reviews_total{job="gpugate", reason="Unavailable"}[5m])) > 0
         for: 10m

@@ -9,6 +9,19 @@ topLevelProfiles:
   - kai
 leadingProfile: hami
 visibleDevicesAt: env.visibleDevices
+cardPolicies:
+  hami:
+    - binpack
+    - spread
+  kai:
+    - binpack
+    - spread
+  volcano:
+    - none
+    - binpack
+    - spread
+  "${name}":
+    - none
 roles:
   enabled: enabled
   schedulerName: scheduler

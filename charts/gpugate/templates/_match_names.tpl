@@ -60,9 +60,6 @@ that is given replaces the built-in one, and a blank one is not given.
 {{- range $name, $change := $config.profiles }}{{ $changes = append $changes (list $name $change) }}{{ end -}}
 {{- range $changes -}}
   {{- $name := first . }}{{ $change := last . -}}
-  {{- if and $change (or $change.values $change.variants) -}}
-    {{- fail (printf "config: profile %s: only built-in profiles have values or variants; write its names out" $name) -}}
-  {{- end -}}
   {{- $named := list }}{{ range $profiles }}{{ if eq .name $name }}{{ $named = append $named . }}{{ end }}{{ end -}}
   {{- if not $named }}{{ $named = list (dict "name" $name) }}{{ $profiles = concat $profiles $named }}{{ end -}}
   {{- range $path, $_ := $data.roles -}}

@@ -10,9 +10,13 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
 {{- define "gpugate.labels" -}}
-{{ include "gpugate.selector" . }}
-app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
-app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- $own := dict "app.kubernetes.io/version" .Chart.Version "app.kubernetes.io/managed-by" .Release.Service
+      "helm.sh/chart" (printf "%s-%s" .Chart.Name .Chart.Version) -}}
+{{- merge (include "gpugate.selector" . | fromYaml) $own (.Values.commonLabels | default dict) | toYaml -}}
+{{- end -}}
+
+{{- define "gpugate.image" -}}
+{{- with .Values.image }}{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.Version }}{{ end }}{{ end -}}
 {{- end -}}
 
 {{/* The metadata of a namespaced object. Further labels may follow it. */}}

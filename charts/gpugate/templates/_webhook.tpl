@@ -1,18 +1,18 @@
 {{- define "gpugate.webhook.metadata" -}}
-{{- $annotations := deepCopy (.Values.webhook.annotations | default dict) -}}
+{{- /* Or AKS adds to each namespaceSelector, and the next upgrade conflicts with it. */ -}}
+{{- $annotations := merge (dict) (.Values.webhook.annotations | default dict) (dict "admissions.enforcer/disabled" "true") -}}
+{{- $injected := regexMatch "(?im)inject.*ca|ca-?(bundle-?)?inject|/inject$" (keys $annotations | join "\n") -}}
 {{- if eq .Values.tls.mode "cert-manager" -}}
   {{- $certificate := printf "%s/%s" .Release.Namespace (include "gpugate.name" .) -}}
   {{- $_ := set $annotations "cert-manager.io/inject-ca-from" $certificate -}}
-{{- else if and (eq .Values.tls.mode "existing-secret") (not .Values.tls.existingSecret.caBundle) (not $annotations) -}}
-  {{- fail "tls.existingSecret.caBundle is required, unless webhook.annotations has it injected" -}}
+{{- else if and (eq .Values.tls.mode "existing-secret") (not .Values.tls.existingSecret.caBundle) (not $injected) -}}
+  {{- fail "tls.existingSecret.caBundle is required, unless webhook.annotations has it injected, as cert-manager.io/inject-ca-from does" -}}
 {{- end -}}
 name: {{ include "gpugate.name" . }}
 labels:
   {{- include "gpugate.labels" . | nindent 2 }}
-{{- with $annotations }}
 annotations:
-  {{- toYaml . | nindent 2 }}
-{{- end }}
+  {{- toYaml $annotations | nindent 2 }}
 {{- end -}}
 
 {{- define "gpugate.failurePolicy" -}}

@@ -1,4 +1,5 @@
 {{- $name := include "gpugate.name" . -}}
+{{- include "gpugate.checkConfig" . -}}
 {{- $selfManaged := eq .Values.tls.mode "self-managed" -}}
 {{- if and .Values.tls.client.names (not .Values.tls.client.caBundle) -}}
   {{- fail "tls.client.names needs tls.client.caBundle" -}}
@@ -60,10 +61,8 @@ spec:
         {{- end }}
       containers:
         - name: gpugate
-          {{- with .Values.image }}
-          image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $.Chart.AppVersion }}{{ end }}"
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          image: {{ include "gpugate.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
             - --namespace={{ .Release.Namespace }}

@@ -1,3 +1,5 @@
+#include "cli/serve/serve.hpp"
+
 #include <fmt/format.h>
 #include <malloc.h>
 
@@ -6,7 +8,6 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <csignal>
 
-#include "cli/commands.hpp"
 #include "cli/sources.hpp"
 #include "webhook/controllers/certificate_controller.hpp"
 #include "webhook/server/routes.hpp"
@@ -156,6 +157,11 @@ int serve(const CommonOptions& common, const ServeOptions& options, const Termin
   auto config = config::load_config(common.files);
   std::optional<kube::Access> access;
   if (common.cluster.empty()) access = find_access(common.access, terminal.environment);
+  if (access && (access->insecure || access->server.scheme != "https")) {
+    throw std::runtime_error(
+        "serve always verifies the API server: give an https:// server and its certificate-authority, without "
+        "insecure-skip-tls-verify");
+  }
   auto own_namespace =
       common.name_space.empty() && access && access->in_cluster ? access->name_space : common.name_space;
   if (own_namespace.empty()) own_namespace = "gpugate";
