@@ -84,6 +84,7 @@ void check_quota_of(const Profile& profile, const devices::Catalog& catalog, con
 
 devices::Catalog read_catalog(Section& top, std::vector<Profile> profiles) {
   std::vector<std::pair<std::string_view, Field>> bodies;
+  bodies.reserve(top_level_profiles.size());
   for (const auto name : top_level_profiles) bodies.emplace_back(name, top[std::string(name)]);
   for (const auto& member : top["profiles"].members()) bodies.push_back(member);
   for (const auto& [name, body] : bodies) amend_or_add(name, body, profiles);

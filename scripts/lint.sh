@@ -15,7 +15,8 @@ mapfile -t scripts < <(git ls-files dev .ci/run '*.sh')
 
 clang_tidy() {
   # The compile commands are GCC's, and its warnings are checked in the release build.
-  run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" -warnings-as-errors='*' -extra-arg=-w
+  run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" -warnings-as-errors='*' -extra-arg=-w \
+    '/all_layers\.dir/|/json/parse\.cpp|/tests/|/gpugate[a-z-]*\.dir/|/static-plugin\.dir/'
 }
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"

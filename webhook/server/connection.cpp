@@ -123,7 +123,7 @@ class Connection {
       if (!parser.is_header_done()) continue;
       const auto size = parser.content_length().value_or(parser.get().body().capacity());
       if (size > limits_->small_body_bytes && !body_bytes_.grow_to(size, limits_->buffered_bytes)) {
-        HttpError overloaded{Rejection::overloaded, 503, "too many large requests at once; please retry"};
+        const HttpError overloaded{Rejection::overloaded, 503, "too many large requests at once; please retry"};
         co_return overloaded;
       }
       if (std::exchange(may_continue, false) && beast::iequals(parser.get()[http::field::expect], "100-continue")) {
