@@ -27,7 +27,7 @@ class Simulation {
     const unsigned detail = dice / 128;
     const unsigned event = dice % 32;
     if (event < 3) {
-      detail % 32 == 0 ? submit_again_and_again(replica) : submit(replica, 1 + (detail % 4));
+      detail % 32 == 0 ? submit_again_and_again(replica) : submit_new(replica, 1 + (detail % 4));
     } else if (event < 19) {
       advance(replica, detail % 24 == 0);
     } else if (event < 23) {
@@ -65,7 +65,8 @@ class Simulation {
       run_rounds();
     }
     if (!stored().ledger.reservations.empty()) return false;
-    submit(replica, limit);
+    // It has no owner, since one whose pods have failed must still keep off scarce room.
+    submit(replica, test::consumer("last", "last", limit));
     run_rounds();
     return creates_.size() == 1;
   }
@@ -91,18 +92,18 @@ class Simulation {
     Answer answer;
   };
 
-  void submit(Replica& replica, std::int64_t mib) {
-    const auto uid = std::to_string(++uids_);
-    const auto pod = test::consumer(uid, uids_ % 5 == 0 ? "reused" : uid, mib, uids_ % 3 == 0 ? "owner" : "");
+  void submit(Replica& replica, const Consumer& pod) {
     replica.reviews.emplace(replica.protocol.submit({pod, {}}), Create{pod, now_});
+  }
+
+  void submit_new(Replica& replica, std::int64_t mib) {
+    const auto uid = std::to_string(++uids_);
+    submit(replica, test::consumer(uid, uids_ % 5 == 0 ? "reused" : uid, mib, uids_ % 3 == 0 ? "owner" : ""));
   }
 
   /// Enough of them to be merged.
   void submit_again_and_again(Replica& replica) {
-    for (int i = 0; i <= name_allowance; ++i) {
-      const auto pod = test::consumer(std::to_string(++uids_), "reused", 2);
-      replica.reviews.emplace(replica.protocol.submit({pod, {}}), Create{pod, now_});
-    }
+    for (int i = 0; i <= name_allowance; ++i) submit(replica, test::consumer(std::to_string(++uids_), "reused", 2));
   }
 
   /// The replica's call reaches the API server, or else its answer comes back and the next call is sent.
