@@ -63,9 +63,9 @@ include(cmake/EmbedData.cmake)
 include(cmake/Layers.cmake)
 embed_data("${PROJECT_SOURCE_DIR}/devices" "${PROJECT_BINARY_DIR}/built_in_data.cpp")
 
-# The core, which has no I/O. Debian has no static fmt or spdlog for the plugin, so both are used as headers.
+# The core, which has no I/O. Debian has no static fmt for the plugin, so it is used as headers.
 gpugate_layer(base IN base base/json base/yaml USES Boost::headers fmt::fmt-header-only Threads::Threads
-              NEEDS OpenSSL::Crypto spdlog::spdlog_header_only yaml-cpp::yaml-cpp)
+              NEEDS OpenSSL::Crypto yaml-cpp::yaml-cpp)
 # JSON is the largest part of a review. GCC's usual limits keep the parser's inner loops from being inlined.
 set_source_files_properties(base/json/parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS
@@ -88,7 +88,7 @@ gpugate_layer(kube IN kube USES api NEEDS Boost::url OpenSSL::SSL)
 gpugate_layer(controllers IN webhook/controllers USES cache certs kube)
 gpugate_layer(server IN webhook/server USES admission controllers NEEDS Boost::url PkgConfig::prometheus)
 gpugate_layer(cli IN cli USES admission controllers NEEDS CLI11::CLI11)
-gpugate_layer(serve IN cli/serve USES cli server)
+gpugate_layer(serve IN cli/serve USES cli server NEEDS spdlog::spdlog)
 # No review passes through these, and Asio's and CLI11's templates take a third longer to compile at -O2.
 foreach(layer IN ITEMS profile config certs kube controllers cli serve)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -106,7 +106,7 @@ if(BUILD_TESTING)
   target_link_libraries(gpugate-match-names PRIVATE cli)
   # For clang-tidy, which spends its time on library headers: every layer in one unit, so that it reads them once.
   add_library(all_layers OBJECT EXCLUDE_FROM_ALL ${GPUGATE_SOURCES})
-  target_link_libraries(all_layers PRIVATE serve spdlog::spdlog_header_only)
+  target_link_libraries(all_layers PRIVATE serve spdlog::spdlog)
   enable_testing()
   add_subdirectory(tests)
 endif()

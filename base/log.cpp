@@ -1,8 +1,6 @@
 #include "base/log.hpp"
 
 #include <fmt/chrono.h>
-#include <spdlog/async.h>
-#include <spdlog/sinks/stdout_sinks.h>
 
 #include <array>
 #include <boost/json/object.hpp>
@@ -22,24 +20,6 @@ std::string timestamp() {
 }
 
 }  // namespace
-
-Log Log::to_stderr(Level least) {
-  struct Output {
-    std::shared_ptr<spdlog::async_logger> logger;
-    // Last, so that its thread has written everything and ended before the logger goes.
-    std::shared_ptr<spdlog::details::thread_pool> writer;
-  };
-  constexpr std::size_t queued_lines = 2048;
-  auto output = std::make_shared<Output>();
-  output->writer = std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
-  output->logger =
-      std::make_shared<spdlog::async_logger>("gpugate", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
-                                             output->writer, spdlog::async_overflow_policy::overrun_oldest);
-  output->logger->set_pattern("%v");
-  return {least, [output](std::string_view line) {
-            output->logger->log(spdlog::level::info, spdlog::string_view_t(line.data(), line.size()));
-          }};
-}
 
 void Log::write(Level level, std::string_view message, Fields fields) const {
   if (level < least_ || !sink_) return;

@@ -19,9 +19,6 @@ class Log {
   Log() = default;
   Log(Level least, Sink sink) : least_(least), sink_(std::move(sink)) {}
 
-  /// Writes from a thread of its own, and drops the oldest lines rather than block if the reader stalls.
-  static Log to_stderr(Level least);
-
   void debug(std::string_view message, Fields fields = {}) const { write(Level::debug, message, fields); }
   void info(std::string_view message, Fields fields = {}) const { write(Level::info, message, fields); }
   void warn(std::string_view message, Fields fields = {}) const { write(Level::warn, message, fields); }

@@ -8,6 +8,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <csignal>
 
+#include "cli/serve/stderr_log.hpp"
 #include "cli/sources.hpp"
 #include "webhook/controllers/certificate_controller.hpp"
 #include "webhook/server/routes.hpp"
@@ -33,7 +34,7 @@ class Service {
  public:
   Service(const ServeOptions& options, const config::Config& config)
       : options_(&options),
-        log_(Log::to_stderr(options.log_level)),
+        log_(stderr_log(options.log_level)),
         cache_(config, {.log = log_, .linger = driver_upgrade_time}),
         tls_(options.client_names),
         files_({options.cert_file, options.key_file, options.client_ca_file}, tls_) {}
