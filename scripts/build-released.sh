@@ -10,5 +10,6 @@ commit=$1 folder=$2
 mkdir -p "$folder"
 git archive "$commit" | tar -x -C "$folder"
 PATH=$(path_without_conda)
-cmake -S "$folder" -B "$folder/build" -G Ninja -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF
+cmake -S "$folder" -B "$folder/build" -G Ninja -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 cmake --build "$folder/build" --target gpugate --parallel "$(nproc)"
