@@ -6,20 +6,19 @@
 namespace gpugate::cli {
 
 Log stderr_log(Log::Level least) {
-  struct Output {
+  struct Queue {
     std::shared_ptr<spdlog::async_logger> logger;
     // Last, so that its thread has written everything and ended before the logger goes.
     std::shared_ptr<spdlog::details::thread_pool> writer;
   };
   constexpr std::size_t queued_lines = 2048;
-  auto output = std::make_shared<Output>();
-  output->writer = std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
-  output->logger =
-      std::make_shared<spdlog::async_logger>("gpugate", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
-                                             output->writer, spdlog::async_overflow_policy::overrun_oldest);
-  output->logger->set_pattern("%v");
-  return {least, [output](std::string_view line) {
-            output->logger->log(spdlog::level::info, spdlog::string_view_t(line.data(), line.size()));
+  auto queue = std::make_shared<Queue>();
+  queue->writer = std::make_shared<spdlog::details::thread_pool>(queued_lines, 1);
+  queue->logger = std::make_shared<spdlog::async_logger>("gpugate", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
+                                                         queue->writer, spdlog::async_overflow_policy::overrun_oldest);
+  queue->logger->set_pattern("%v");
+  return {least, [queue](std::string_view line) {
+            queue->logger->log(spdlog::level::info, spdlog::string_view_t(line.data(), line.size()));
           }};
 }
 

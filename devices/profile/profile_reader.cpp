@@ -186,7 +186,8 @@ void check_patched_resources(const Field& document, const Profile& profile) {
     if (!profile.keys.resources[value].empty()) return;
     document.fail(fmt::format("resources.{} is missing", value_names.at(static_cast<std::size_t>(value))));
   };
-  if (!profile.asks_by_annotation() && !(profile.left_alone && profile.defaults.count == 0)) need(Value::count);
+  const bool may_lack_count = profile.asks_by_annotation() || (profile.left_alone && profile.defaults.count == 0);
+  if (!may_lack_count) need(Value::count);
   if (!profile.keys.percentage_annotation.empty()) need(Value::percentage);
   if (profile.mutation.rewrite_percentage) need(Value::memory);
   if (profile.defaults.whole_card_takes_all_cores) need(Value::cores);
