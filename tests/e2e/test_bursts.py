@@ -24,11 +24,26 @@ def assert_refusals_are_for_quota(replies):
     assert [reply for reply in replies if not reply.ok and "exceeded quota" not in reply.message] == []
 
 
-def test_a_burst_from_a_service_account_does_not_wait_for_its_own_seats(release, tenant):
+@pytest.fixture
+def few_shared_seats(api):
+    """Service accounts share one priority level. It lends most seats away while it is idle, but only after a time."""
+    path = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/workload-low"
+    shares = api.get(path)["spec"]["limited"]["nominalConcurrencyShares"]
+
+    def resize(is_default, **limited):
+        annotations = {"apf.kubernetes.io/autoupdate-spec": is_default}
+        api.patch(path, {"metadata": {"annotations": annotations}, "spec": {"limited": limited}})
+
+    resize("false", nominalConcurrencyShares=3, borrowingLimitPercent=0)
+    yield
+    resize("true", nominalConcurrencyShares=shares, borrowingLimitPercent=None)
+
+
+def test_a_burst_from_a_service_account_does_not_wait_for_its_own_seats(few_shared_seats, release, tenant):
     tenant.limit(1_000_000)
     release.up(replicas=3)
 
-    assert [reply for reply in tenant.burst(250) if not reply.ok] == []
+    assert [reply for reply in tenant.burst(100) if not reply.ok] == []
 
 
 def test_exactly_the_room_is_taken_when_one_watch_is_late(release, tenant):

@@ -50,13 +50,13 @@ def test_an_owner_that_keeps_failing_gives_scarce_room_up_and_is_told_to_retry(c
 def test_a_pod_that_omits_what_native_quota_needs_reserves_nothing(api, release, tenant, key, resources):
     tenant.limit({"gpumem": 100, key: 10})
     release.up()
-    pod = tenant.pod_with({"gpu": 1, "gpumem": 100, "cpu": 1, "memory": 1})
+    limits = {"gpu": 1, "gpumem": 100, "cpu": 1, "memory": 1}
 
-    refused = tenant.try_create(initContainers=[objects.container("setup", requests=resources)])
+    refused = api.try_create(tenant.pod_with(limits, initContainers=[objects.container("setup", requests=resources)]))
 
     assert f"must specify {key} for: setup" in refused.message
     assert tenant.reservations() == []
-    assert api.try_create(pod).ok
+    assert api.try_create(tenant.pod_with(limits)).ok
 
 
 @pytest.mark.parametrize("limits", [{"cpu": 2}, {}])
