@@ -53,6 +53,7 @@ const CardModel* identify_card(const StringMap& labels, std::string_view model) 
 }
 
 const CardModel* nearest_card(std::string_view model, std::int64_t memory_mib) {
+  if (model.empty()) return nullptr;
   const auto distance = [&](const CardModel& card) { return std::abs(card.memory_mib - memory_mib); };
   const CardModel* nearest = nullptr;
   for (const auto& card : card_table()) {

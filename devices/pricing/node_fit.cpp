@@ -44,8 +44,9 @@ const std::vector<const Card*>& NodeFit::select(const Shape& shape, const CardId
 }
 
 std::optional<Misfit> NodeFit::try_fit() {
-  auto misfit = fit_each_container();
-  return misfit ? misfit : fit_together();
+  if (auto misfit = fit_each_container()) return misfit;
+  total_ = peak_of(pod_request_->containers, parts_);
+  return fit_together();
 }
 
 Portion NodeFit::portion_of(const ContainerRequest& request, const Card& card) const {
@@ -100,15 +101,19 @@ std::optional<Misfit> NodeFit::fit_each_container() {
 /// Only the cheapest choice of cards is proof that the containers cannot share the node.
 std::optional<Misfit> NodeFit::fit_together() {
   const auto& containers = pod_request_->containers;
-  if (containers.size() == 1 || profile_->scheduler.shares_whole_cards) return std::nullopt;
+  if (containers.size() == 1 || profile_->scheduler.shares_whole_cards || !lack_of(total_)) return std::nullopt;
   std::vector<Charge> cheapest;
   cheapest.reserve(containers.size());
   for (const auto& request : containers) cheapest.push_back(take(request, std::less()));
-  const auto needed = peak_of(containers, cheapest);
+  return lack_of(peak_of(containers, cheapest));
+}
+
+std::optional<Misfit> NodeFit::lack_of(const Charge& needed) const {
+  const auto& first = pod_request_->containers.front();
   Amount memory;
   Amount cores;
   for (const auto* card : selected_) {
-    memory += card->memory_mib > 0 ? Amount(capacity_mib(containers.front(), *card, *profile_)) : needed.memory_mib;
+    memory += card->memory_mib > 0 ? Amount(capacity_mib(first, *card, *profile_)) : needed.memory_mib;
     cores += card->sizes.empty() ? Amount(divide_up(card->cores, card->replicas)) * card->replicas : needed.cores;
   }
   if (needed.memory_mib > memory) return Misfit{Cause::total_memory, 0, {}, needed.memory_mib.value(), memory.value()};

@@ -25,6 +25,8 @@ class NodeFit {
 
   /// After a fit: what each container costs on the dearest of those cards.
   [[nodiscard]] const std::vector<Charge>& parts() const { return parts_; }
+  /// After a fit: what the pod costs on them.
+  [[nodiscard]] const Charge& total() const { return total_; }
 
  private:
   [[nodiscard]] Portion portion_of(const ContainerRequest& request, const Card& card) const;
@@ -33,6 +35,7 @@ class NodeFit {
   [[nodiscard]] std::int64_t most_on_one_numa_node(const ContainerRequest& request) const;
   std::optional<Misfit> fit_each_container();
   std::optional<Misfit> fit_together();
+  [[nodiscard]] std::optional<Misfit> lack_of(const Charge& needed) const;
 
   const PodRequest* pod_request_;
   const Profile* profile_;
@@ -41,6 +44,7 @@ class NodeFit {
   std::vector<std::pair<const Card*, std::int64_t>> runs_;  // the same, with like cards counted together
   std::vector<Portion> portions_;
   std::vector<Charge> parts_;
+  Charge total_;
 };
 
 }  // namespace gpugate::devices

@@ -94,7 +94,7 @@ class Pricer {
     eligible_range_.include(cards.front());
     eligible_range_.include(cards.back());
     price_.depends_on_card |= !cards.front()->sizes.empty();
-    const auto total = peak_of(pod_request_->containers, fit_.parts());
+    const auto& total = fit_.total();
     const bool is_first = std::exchange(price_.fit, Price::Fit::fits) != Price::Fit::fits;
     if (is_first || total.memory_mib > price_.charge.memory_mib) {
       price_.parts = fit_.parts();
