@@ -43,7 +43,7 @@ def test_a_burst_from_a_service_account_does_not_wait_for_its_own_seats(few_shar
     tenant.limit(1_000_000)
     release.up(replicas=3)
 
-    assert [reply for reply in tenant.burst(100) if not reply.ok] == []
+    assert [reply for reply in tenant.burst(250) if not reply.ok] == []
 
 
 def test_exactly_the_room_is_taken_when_one_watch_is_late(release, tenant):
