@@ -85,9 +85,9 @@ gpugate_layer(admission IN webhook/admission USES cache workloads)
 # The shell around it.
 gpugate_layer(certs IN certs USES base OpenSSL::SSL)
 gpugate_layer(kube IN kube USES api NEEDS Boost::url OpenSSL::SSL)
-gpugate_layer(controllers IN webhook/controllers USES cache certs kube)
-gpugate_layer(server IN webhook/server USES admission controllers NEEDS Boost::url PkgConfig::prometheus)
-gpugate_layer(cli IN cli USES admission controllers NEEDS CLI11::CLI11)
+gpugate_layer(controllers IN webhook/controllers USES admission certs kube)
+gpugate_layer(server IN webhook/server USES controllers NEEDS Boost::url PkgConfig::prometheus)
+gpugate_layer(cli IN cli USES controllers NEEDS CLI11::CLI11)
 gpugate_layer(serve IN cli/serve USES cli server NEEDS spdlog::spdlog)
 # No review passes through these, and Asio's and CLI11's templates take a third longer to compile at -O2.
 foreach(layer IN ITEMS profile config certs kube controllers cli serve)

@@ -63,12 +63,12 @@ void read_scheduling(const Field& spec, Pod& pod) {
   pod.nodes.selector = spec["nodeSelector"].string_map();
   const auto affinity = spec["affinity"];
   const auto required = affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
-  std::vector<AffinityTerm> terms;
+  pod.affinity = {affinity.present(), affinity["nodeAffinity"].present(), {}};
   for (const auto& term : required["nodeSelectorTerms"].items()) {
-    terms.push_back(
+    pod.affinity.terms.push_back(
         {read_requirements(term["matchExpressions"], "key"), read_requirements(term["matchFields"], "key")});
   }
-  pod.nodes.set_terms(std::move(terms));
+  pod.nodes.set_terms(pod.affinity.terms);
   pod.cross_namespace_affinity =
       crosses_namespaces(affinity["podAffinity"]) || crosses_namespaces(affinity["podAntiAffinity"]);
   for (const auto& item : spec["tolerations"].items()) {

@@ -29,6 +29,13 @@ struct Container {
 /// A pod with no such container is BestEffort.
 bool has_cpu_or_memory(const Container& container);
 
+/// A required node affinity as it is written, which a patch has to follow.
+struct WrittenAffinity {
+  bool has_affinity = false;
+  bool has_node_affinity = false;
+  std::vector<AffinityTerm> terms;
+};
+
 /// The parts of a pod or pod template that bear on GPUs and quotas.
 struct Pod {
   std::string name_space;
@@ -48,6 +55,7 @@ struct Pod {
   std::string runtime_class;
   std::string service_account = "default";
   NodeConstraints nodes;
+  WrittenAffinity affinity;
   std::vector<Toleration> tolerations;
 
   std::string priority_class;

@@ -47,6 +47,18 @@ std::size_t NodeConstraints::expressions() const {
   return count;
 }
 
+std::vector<std::string> NodeConstraints::wanted(std::string_view key) const {
+  if (const auto* value = selector.find(key)) return {*value};
+  std::vector<std::string> values;
+  for (const auto& term : terms) {
+    for (const auto& requirement : term.labels) {
+      if (requirement.key == key && requirement.op == Requirement::Operator::in)
+        values.insert(values.end(), requirement.values.begin(), requirement.values.end());
+    }
+  }
+  return values;
+}
+
 bool NodeConstraints::accepts(const std::string& name, const StringMap& labels) const {
   if (!node_name.empty() && node_name != name) return false;
   for (const auto& [key, wanted] : selector) {
@@ -54,8 +66,7 @@ bool NodeConstraints::accepts(const std::string& name, const StringMap& labels) 
     if (actual == nullptr || *actual != wanted) return false;
   }
   const auto matches = [&](const AffinityTerm& term) {
-    return !(term.labels.empty() && term.name.empty()) &&
-           std::ranges::all_of(term.labels, [&](const Requirement& r) { return r.accepts(labels.find(r.key)); }) &&
+    return !term.empty() && selects(term.labels, labels) &&
            std::ranges::all_of(term.name, [&](const Requirement& r) { return r.accepts(&name); });
   };
   return terms.empty() || std::ranges::any_of(terms, matches);
@@ -75,6 +86,24 @@ std::vector<Requirement> read_requirements(const Field& list, std::string_view k
     std::ranges::sort(requirements.back().values);
   }
   return requirements;
+}
+
+std::vector<Requirement> read_label_selector(const Field& selector) {
+  selector.allow_only({"matchLabels", "matchExpressions"});
+  auto requirements = read_requirements(selector["matchExpressions"], "key");
+  for (const auto& item : selector["matchExpressions"].items()) {
+    const bool needs_values = item["operator"].choice({"In", "NotIn", "Exists", "DoesNotExist"}) < 2;
+    static_cast<void>(item.required("key"));
+    if (item["values"].items().empty() == needs_values)
+      item.fail("In and NotIn need values, and Exists and DoesNotExist take none");
+  }
+  for (const auto& [key, value] : selector["matchLabels"].string_map())
+    requirements.push_back({key, Requirement::Operator::in, {value}});
+  return requirements;
+}
+
+bool selects(std::span<const Requirement> selector, const StringMap& labels) {
+  return std::ranges::all_of(selector, [&](const Requirement& r) { return r.accepts(labels.find(r.key)); });
 }
 
 Taint read_taint(const Field& field) {

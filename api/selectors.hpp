@@ -9,7 +9,7 @@
 
 namespace gpugate::api {
 
-/// One expression of a node affinity term or of a quota's scope selector.
+/// One expression of a label selector, of a node affinity term or of a quota's scope selector.
 struct Requirement {
   enum class Operator : std::uint8_t { in, not_in, exists, does_not_exist, greater, less };
 
@@ -25,6 +25,9 @@ struct Requirement {
 struct AffinityTerm {
   std::vector<Requirement> labels;
   std::vector<Requirement> name;
+
+  /// Such a term matches no node.
+  [[nodiscard]] bool empty() const { return labels.empty() && name.empty(); }
 };
 
 /// Where a pod may run, by what does not come and go.
@@ -37,6 +40,8 @@ struct NodeConstraints {
   /// Takes a required node affinity.
   void set_terms(std::vector<AffinityTerm> required);
   [[nodiscard]] std::size_t expressions() const;
+  /// The values that the selector and the terms ask for under a label.
+  [[nodiscard]] std::vector<std::string> wanted(std::string_view key) const;
   [[nodiscard]] bool accepts(const std::string& name, const StringMap& labels) const;
 };
 
@@ -56,6 +61,10 @@ struct Toleration {
 
 /// A list of expressions, each of which has its subject under `key`.
 std::vector<Requirement> read_requirements(const Field& list, std::string_view key);
+
+/// A label selector, as requirements that must all hold.
+std::vector<Requirement> read_label_selector(const Field& selector);
+bool selects(std::span<const Requirement> selector, const StringMap& labels);
 
 Taint read_taint(const Field& field);
 

@@ -11,11 +11,16 @@ namespace gpugate {
 template <class Result>
 concept Coroutine = requires { typename std::coroutine_traits<Result>::promise_type; };
 
+/// A type says so of itself, with `using Borrows = void`. A container of such is one too.
+template <class Result>
+concept Borrowing = requires { typename Result::Borrows; } || requires { typename Result::value_type::Borrows; };
+
 /// What may be taken out from under a lock: a value. A reference, a pointer, a view, a struct of references or a
 /// coroutine could all reach the guarded object after the lock has gone.
 template <class Result>
-concept Detached = std::is_void_v<Result> || (std::movable<Result> && !std::is_pointer_v<Result> &&
-                                              !std::ranges::borrowed_range<Result> && !Coroutine<Result>);
+concept Detached =
+    std::is_void_v<Result> || (std::movable<Result> && !std::is_pointer_v<Result> &&
+                               !std::ranges::borrowed_range<Result> && !Borrowing<Result> && !Coroutine<Result>);
 
 /// An object that can be reached only inside a function that holds its lock. Such a function cannot `co_await`, and
 /// must not lock the same object again.

@@ -5,13 +5,10 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <boost/nowide/utf/utf.hpp>
+#include <cctype>
 #include <charconv>
 #include <numeric>
-#include <set>
 
 namespace gpugate {
 namespace {
@@ -21,6 +18,15 @@ constexpr std::string_view whitespace = " \t\r\n";
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 bool same_letter(char a, char b) { return lower(a) == lower(b); }
+
+/// Removes the first run of letters and digits from the text, and returns it.
+std::string_view take_word(std::string_view& text) {
+  const auto is_in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
+  const auto* const start = std::ranges::find_if(text, is_in_word);
+  const auto* const end = std::find_if_not(start, text.end(), is_in_word);
+  text = {end, text.end()};
+  return {start, end};
+}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -80,13 +86,13 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 }
 
 bool has_words(std::string_view text, std::string_view wanted) {
-  const auto words_of = [](std::string_view phrase) {
-    std::set<std::string> words;
-    boost::split(words, boost::to_lower_copy(std::string(phrase)), !boost::is_alnum());
-    words.erase("");
-    return words;
-  };
-  return std::ranges::includes(words_of(text), words_of(wanted));
+  for (auto word = take_word(wanted); !word.empty(); word = take_word(wanted)) {
+    auto rest = text;
+    auto other = take_word(rest);
+    while (!other.empty() && !std::ranges::equal(other, word, same_letter)) other = take_word(rest);
+    if (other.empty()) return false;
+  }
+  return true;
 }
 
 bool matches_glob(const std::string& pattern, const std::string& text) {

@@ -38,6 +38,7 @@ void give_defaults(json::value& object, api::Pod pod, std::span<const api::Limit
 /// Both phases of admission. `object` is the request's own, and is patched in between.
 admission::Decision admit(const admission::Request& request, json::value& object, const cache::ClusterState& state) {
   auto mutation = mutate(request, state);
+  if (mutation.reservation) steer(mutation, {}, state);
   admission::apply_patch(object, mutation.patch);
   auto decision = validate(request, state);
   settle_from_memory(decision, request.name_space, state);
@@ -72,7 +73,9 @@ class Checker {
   void judge(json::value object, const std::string& group) {
     const auto kind = Field(object)["kind"].string();
     const bool is_pod = api::pod_kind().is(group, kind);
-    const bool is_quota = api::resource_quota_kind().is(group, kind);
+    const auto* limiting_kind = is_pod ? nullptr : cache_->kind_of(Field(object));
+    const auto name_space = api::budget_kind().is(group, kind) ? "" : Field(object)["metadata"]["namespace"].scalar();
+    if (!name_space.empty()) cache_->assume_namespace(name_space);
     if (is_pod) {
       // Only the cluster sets these, whatever a saved pod says.
       object.as_object().erase("status");
@@ -87,15 +90,15 @@ class Checker {
     const admission::Request request{.uid = fmt::format("new-{}", ++created_),
                                      .group = group,
                                      .kind = kind,
-                                     .name_space = root["metadata"]["namespace"].scalar(),
+                                     .name_space = name_space,
                                      .wants_forecast = true,
                                      .object = root,
                                      .old_object = {}};
     auto decision = cache_->read([&](const cache::ClusterState& state) { return admit(request, object, state); });
 
     if (decision.allowed() && is_pod) create(created_pod(request), decision);
-    if (decision.allowed() && is_quota) cache_->put(api::resource_quota_kind(), root);
-    if (is_quota && !decision.refusal && decision.warnings.empty()) return;
+    if (decision.allowed() && limiting_kind != nullptr) cache_->put(*limiting_kind, root);
+    if (limiting_kind != nullptr && !decision.refusal && decision.warnings.empty()) return;
     auto name = root["metadata"][root["metadata"]["name"].present() ? "name" : "generateName"].scalar();
     results_.push_back({request.kind, request.name_space, std::move(name), std::move(decision), std::move(object)});
   }
@@ -140,20 +143,34 @@ std::set<std::string> namespaces_in(const std::vector<Document>& documents, cons
   return namespaces;
 }
 
+/// From each of the namespaces, if not from all at once. Returns whether that left nothing out.
+bool load_each(BlockingClient& client, const api::Kind& kind, const std::set<std::string>& namespaces,
+               cache::Cache& cache, const PodVisitor& each_pod) {
+  if (!kind.namespaced || !kind.only_name.empty()) return false;
+  bool is_whole = kind != api::pod_kind();
+  for (const auto& name_space : namespaces) {
+    if (load_live(client, kind, name_space, cache, each_pod)) continue;
+    if (!kind.optional) throw std::runtime_error(lacking(kind, name_space));
+    is_whole = false;
+  }
+  return is_whole;
+}
+
 /// Goes on with what it may read, as long as that includes the quotas and pods that the verdicts rest on.
 void load_for_check(BlockingClient& client, const std::set<std::string>& namespaces, cache::Cache& cache,
                     const PodVisitor& each_pod, const Terminal& terminal) {
+  const auto load = [&](const api::Kind& kind) {
+    if (load_live(client, kind, "", cache, each_pod)) return true;
+    if (!load_each(client, kind, namespaces, cache, each_pod))
+      terminal.note(lacking(kind, "") + ", so the result leaves them out");
+    return false;
+  };
+  bool can_sum_budgets = true;
   for (const auto* kind : cache.kinds()) {
-    if (load_live(client, *kind, "", cache, each_pod)) continue;
-    const bool is_local = kind->namespaced && kind->only_name.empty();
-    bool has_all_that_counts = is_local && *kind != api::pod_kind();
-    for (const auto& name_space : is_local ? namespaces : std::set<std::string>()) {
-      if (load_live(client, *kind, name_space, cache, each_pod)) continue;
-      if (!kind->optional) throw std::runtime_error(lacking(*kind, name_space));
-      has_all_that_counts = false;
-    }
-    if (!has_all_that_counts) terminal.note(lacking(*kind, "") + ", so the result leaves them out");
+    if (*kind == api::budget_kind() || *kind == api::applied_budget_kind()) continue;
+    if (!load(*kind) && (*kind == api::namespace_kind() || *kind == api::pod_kind())) can_sum_budgets = false;
   }
+  if (!can_sum_budgets || !load_live(client, api::budget_kind(), "", cache)) load(api::applied_budget_kind());
 }
 
 }  // namespace
@@ -168,7 +185,7 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
   if (options.live) client.emplace(common, terminal);
   auto name_space = common.name_space.empty() && client ? client->name_space() : common.name_space;
   if (name_space.empty()) name_space = "default";
-  cache::Cache cache(config, {});
+  cache::Cache cache(config, {.trusts_applied_budgets = true});
   quota::NativeUsage native(config.catalog);
   const auto count_natively = [&](const api::Pod& pod) { native.add_existing(pod); };
   if (client) {
@@ -182,6 +199,7 @@ int check(const CommonOptions& common, const CheckOptions& options, const Termin
     for (const auto& object : kube::objects_in(document)) document.located([&] { checker.take(object); }, object);
   }
   note_skipped_nodes(cache, terminal);
+  note_assumed_namespaces(cache, terminal);
   report(checker.results(), common.output, terminal);
   return std::ranges::all_of(checker.results(), [](const CheckResult& result) { return result.decision.allowed(); })
              ? 0

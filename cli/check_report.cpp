@@ -81,9 +81,21 @@ std::string readable_path(std::string_view pointer) {
   return path;
 }
 
+/// "KEY in (A, B)", from whichever part of an affinity the patch adds. Empty for a part that only makes room for it.
+std::string affinity_text(const Field& part) {
+  if (part.is_list()) return affinity_text(part.items().front());
+  for (const auto* key : {"nodeSelectorTerms", "matchExpressions"}) {
+    if (part[key].present()) return affinity_text(part[key]);
+  }
+  return part["key"].present()
+             ? fmt::format("{} in ({})", part["key"].text(), admission::listed(part["values"].strings()))
+             : "";
+}
+
 void add_patch(const std::string& patch, Block block) {
   if (patch.empty()) return;
   const auto operations = json::parse(patch);
+  std::string required;
   for (const auto& operation : Field(operations).items()) {
     const auto pointer = operation["path"].text();
     // Requests always follow limits.
@@ -92,6 +104,9 @@ void add_patch(const std::string& patch, Block block) {
     const auto value = operation["value"];
     if (!value.present()) {
       block.add("- " + path, Style::red);
+    } else if (path.starts_with("spec.affinity")) {
+      if (auto text = affinity_text(value); !text.empty() && text != std::exchange(required, text))
+        block.add("+ spec.affinity: every term requires " + text, Style::green);
     } else if (path.ends_with(".env")) {
       const auto variable = value.is_list() ? value.items().front() : value;
       block.add(fmt::format("+ {}: {}={}", path, variable["name"].text(), variable["value"].text()), Style::green);
@@ -124,18 +139,20 @@ void print_result(const CheckResult& result, const Terminal& terminal) {
   const auto& decision = result.decision;
   const bool refused = decision.refusal && !decision.allowed();
   *terminal.out << terminal.paint(refused ? Style::red : Style::green, refused ? "REFUSED " : "ADMITTED") << "  "
-                << terminal.paint(Style::bold, fmt::format("{} {}/{}", result.kind, result.name_space, result.name))
+                << terminal.paint(Style::bold, fmt::format("{} {}{}{}", result.kind, result.name_space,
+                                                           result.name_space.empty() ? "" : "/", result.name))
                 << '\n';
   Table table;
   add_patch(decision.patch, {table, "patch"});
   if (!decision.priced.empty()) add_charge(decision.priced, result.kind == "Pod", {table, "charge"});
-  Block quotas(table, "quota");
+  std::map<std::string_view, Block> by_noun;
   for (const auto& check : decision.checks) {
     const auto dimension = check.limit.dimension;
-    quotas.add(fmt::format("{}, {}: {} used + {} = {} of {}", check.quota, check.limit.key, check.used.value(),
-                           check.requested.value(), (check.used + check.requested).value(),
-                           amount_text(dimension, check.limit.hard)),
-               check.exceeded() ? Style::red : Style::plain);
+    auto& block = by_noun.try_emplace(check.noun, table, std::string(check.noun)).first->second;
+    block.add(fmt::format("{}, {}: {} used + {} = {} of {}", check.quota, check.limit.key, check.used.value(),
+                          check.requested.value(), (check.used + check.requested).value(),
+                          amount_text(dimension, check.limit.hard)),
+              check.exceeded() ? Style::red : Style::plain);
   }
   if (decision.allocation && !refused) Block(table, "forecast").add(admission::allocation_text(*decision.allocation));
   Block warnings(table, "warning");

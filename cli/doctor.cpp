@@ -108,6 +108,7 @@ std::vector<Finding> examine(BlockingClient& client, const std::string& webhook_
     check_cards(state.nodes, {"cards", findings});
     check_modes(state, {"modes", findings});
     check_quotas(state, {"quotas", findings});
+    check_budgets(state, {"budgets", findings});
     check_usage(state, {"usage", findings});
   });
   findings.insert(findings.end(), pod_findings.begin(), pod_findings.end());

@@ -64,6 +64,7 @@ void check_path(const devices::Catalog& catalog, const std::string& name_space, 
 void check_cards(const cache::NodeStore& nodes, CheckReport report);
 void check_modes(const cache::ClusterState& state, CheckReport report);
 void check_quotas(const cache::ClusterState& state, CheckReport report);
+void check_budgets(const cache::ClusterState& state, CheckReport report);
 void check_usage(const cache::ClusterState& state, CheckReport report);
 void check_pod(api::Pod pod, const cache::ClusterState& state, CheckReport& report);
 

@@ -30,12 +30,14 @@ bool says(const kube::Response& response, std::string_view words) {
 
 }  // namespace
 
-/// A namespace with no quota is best, since nothing else will refuse the probe there.
+/// A namespace with no quota or budget is best, since nothing else will refuse the probe there.
 std::string namespace_to_probe(const cache::ClusterState& state) {
   std::set<std::tuple<bool, bool, std::string>> candidates;
   for (const auto& name_space : state.namespaces.in()) {
     const auto& name = name_space.name;
-    if (!state.config->is_exempt(name)) candidates.emplace(!state.quotas.in(name).empty(), name != "default", name);
+    if (!state.config->is_exempt(name))
+      candidates.emplace(!state.quotas.in(name).empty() || !state.members.budgets_of(name).empty(), name != "default",
+                         name);
   }
   return candidates.empty() ? "default" : std::get<std::string>(*candidates.begin());
 }

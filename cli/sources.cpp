@@ -57,6 +57,7 @@ void load_files(const std::vector<std::string>& paths, const std::string& defaul
       document.located([&] { take(as_stored(object, default_namespace, cache)); }, object);
   });
   for (const auto& pod : pods) {
+    cache.assume_namespace(pod.name_space);
     cache.put_pod(pod);
     if (each_pod) each_pod(pod);
   }
@@ -81,6 +82,17 @@ bool load_live(BlockingClient& client, const api::Kind& kind, const std::string&
 void note_skipped_nodes(const cache::Cache& cache, const Terminal& terminal) {
   const auto unreadable = cache.read([](const cache::ClusterState& state) { return state.nodes.unreadable(); });
   for (const auto& [node, why] : unreadable) terminal.note(fmt::format("node {} was skipped: {}", node, why));
+}
+
+void note_assumed_namespaces(const cache::Cache& cache, const Terminal& terminal) {
+  cache.read([&](const cache::ClusterState& state) {
+    if (state.budgets.in().empty()) return;
+    for (const auto& each : state.namespaces.in()) {
+      if (!each.is_assumed || state.config->is_exempt(each.name)) continue;
+      terminal.note(
+          fmt::format("no Namespace object describes {}, so budgets see it with no labels but its name", each.name));
+    }
+  });
 }
 
 std::string lacking(const api::Kind& kind, const std::string& name_space) {

@@ -24,6 +24,8 @@ bool load_live(BlockingClient& client, const api::Kind& kind, const std::string&
                const PodVisitor& each_pod = {});
 
 void note_skipped_nodes(const cache::Cache& cache, const Terminal& terminal);
+/// Said only where there are budgets, which go by the labels.
+void note_assumed_namespaces(const cache::Cache& cache, const Terminal& terminal);
 
 /// "you may not list pods in namespace team-a".
 std::string lacking(const api::Kind& kind, const std::string& name_space);

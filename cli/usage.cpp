@@ -1,8 +1,9 @@
+#include "cli/usage.hpp"
+
 #include <fmt/format.h>
 
 #include <ostream>
 
-#include "cli/blocking_client.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/sources.hpp"
@@ -24,7 +25,7 @@ json::array largest_pods(const quota::Quota& quota, const quota::UsageIndex& ind
       continue;
     auto& charge = pods.emplace_back(name, quota::Charge{}).second;
     for (const auto& line : consumer.usage) {
-      if (!line.family.starts_with(quota::slice_family)) charge = charge + line.charge;
+      if (!quota::repeats_a_charge(line.family)) charge = charge + line.charge;
     }
   }
   std::ranges::sort(pods, [](const auto& a, const auto& b) {
@@ -39,19 +40,13 @@ json::array largest_pods(const quota::Quota& quota, const quota::UsageIndex& ind
 }
 
 json::array describe_quotas(const ClusterState& state, const std::string& only) {
-  constexpr std::array units{"GPUs", "MiB", "cores", "cores"};
   json::array list;
   for (const auto& name_space : only.empty() ? state.quotas.namespaces() : std::vector{only}) {
     const auto& pods = state.pods.in(name_space);
     for (const auto& quota : state.quotas.in(name_space)) {
       if (quota.limits.empty()) continue;
       json::array limits;
-      for (const auto& limit : quota.limits) {
-        limits.push_back(json::object{{"key", limit.key},
-                                      {"unit", units.at(static_cast<std::size_t>(limit.dimension))},
-                                      {"used", pods.used(quota, limit).value()},
-                                      {"limit", limit.hard.value()}});
-      }
+      for (const auto& limit : quota.limits) limits.push_back(describe_limit(limit, pods.used(quota, limit)));
       list.push_back(json::object{
           {"namespace", name_space}, {"name", quota.name}, {"limits", limits}, {"pods", largest_pods(quota, pods)}});
     }
@@ -117,13 +112,7 @@ void append_gauge(std::vector<Table::Cell>& row, std::int64_t used, std::int64_t
 void print_quota(const Field& quota, const Terminal& terminal) {
   *terminal.out << terminal.paint(Style::bold, fmt::format("{}/{}", quota["namespace"].text(), quota["name"].text()))
                 << '\n';
-  Table limits;
-  for (const auto& limit : quota["limits"].items()) {
-    std::vector<Table::Cell> row{{limit["key"].string()}};
-    append_gauge(row, limit["used"].integer(), limit["limit"].integer(), limit["unit"].text(), 20);
-    limits.add(std::move(row));
-  }
-  limits.print(terminal, "  ");
+  print_limits(quota["limits"], terminal);
   Table pods;
   std::string heading = "largest pods";
   for (const auto& pod : quota["pods"].items()) {
@@ -157,6 +146,10 @@ void print_nodes(const Field& nodes, const Terminal& terminal) {
 
 void print_text(const Field& report, const std::string& only, bool nodes, const Terminal& terminal) {
   std::string_view gap;
+  for (const auto& budget : report["budgets"].items()) {
+    *terminal.out << std::exchange(gap, "\n");
+    print_budget(budget, terminal);
+  }
   for (const auto& quota : report["quotas"].items()) {
     *terminal.out << std::exchange(gap, "\n");
     print_quota(quota, terminal);
@@ -182,9 +175,28 @@ void load_for_usage(BlockingClient& client, const std::string& only, bool nodes,
   }
   need(api::resource_quota_kind(), only);
   need(api::pod_kind(), nodes ? "" : only);
+  load_budgets(client, only, nodes || only.empty(), cache);
 }
 
 }  // namespace
+
+json::object describe_limit(const quota::Limit& limit, Amount used) {
+  constexpr std::array units{"GPUs", "MiB", "cores", "cores"};
+  return {{"key", limit.key},
+          {"unit", units.at(static_cast<std::size_t>(limit.dimension))},
+          {"used", used.value()},
+          {"limit", limit.hard.value()}};
+}
+
+void print_limits(const Field& limits, const Terminal& terminal) {
+  Table table;
+  for (const auto& limit : limits.items()) {
+    std::vector<Table::Cell> row{{limit["key"].string()}};
+    append_gauge(row, limit["used"].integer(), limit["limit"].integer(), limit["unit"].text(), 20);
+    table.add(std::move(row));
+  }
+  table.print(terminal, "  ");
+}
 
 int usage(const CommonOptions& common, const UsageOptions& options, const Terminal& terminal) {
   const auto config = config::load_config(common.files);
@@ -198,9 +210,11 @@ int usage(const CommonOptions& common, const UsageOptions& options, const Termin
     load_files(common.cluster, only.empty() ? "default" : only, *terminal.in, cache);
   }
   note_skipped_nodes(cache, terminal);
+  note_assumed_namespaces(cache, terminal);
 
   const json::value report = cache.read([&](const ClusterState& state) {
-    return json::object{{"quotas", describe_quotas(state, only)},
+    return json::object{{"budgets", describe_budgets(state, only)},
+                        {"quotas", describe_quotas(state, only)},
                         {"nodes", options.nodes ? describe_nodes(state) : json::array()}};
   });
   if (common.output == Output::text) {

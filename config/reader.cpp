@@ -130,6 +130,20 @@ Exemption read_exemption(const Field& field) {
   return exemption;
 }
 
+quota::ModelUnions read_model_unions(const Field& field) {
+  const auto has_no_word = [](std::string_view name) { return has_words("", name); };
+  quota::ModelUnions unions;
+  for (const auto& [name, list] : field.members()) {
+    if (!list.present()) continue;
+    auto models = list.strings();
+    if (has_no_word(name) || name.find('*') != std::string_view::npos || models.empty() ||
+        std::ranges::any_of(models, has_no_word))
+      list.fail("expected a name for one or more models, as in premium: [a100, h100]");
+    unions.emplace(name, std::move(models));
+  }
+  return unions;
+}
+
 void read_severity(const Field& field, Severity& target) {
   if (!field.present()) return;
   const auto word = field.scalar();
@@ -168,7 +182,7 @@ void read_top(const Field& root, std::vector<Profile> profiles, Config& config) 
   ledger.done();
 
   config.catalog = read_catalog(top, std::move(profiles));
-  config.known_limits = quota::known_limits(config.catalog);
+  config.known_limits = quota::known_limits(config.catalog, read_model_unions(top["models"]));
   for (const auto& pool : top["pools"].items()) config.pools.push_back(read_pool(pool, config.catalog));
   top.done();
 }

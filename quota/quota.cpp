@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "api/quantity.hpp"
 #include "base/text.hpp"
 #include "devices/inventory/registers.hpp"
@@ -29,12 +31,26 @@ Amount Limit::of(const Charge& charge) const {
   return charge.compute;
 }
 
+bool Limit::counts(std::string_view other) const {
+  if (models.empty()) return family.empty() ? !repeats_a_charge(other) : family == other;
+  return other.starts_with(model_family) && names(other.substr(alternatives_of(other).size()));
+}
+
+bool Limit::names(std::string_view product) const {
+  return std::ranges::any_of(models, [&](const std::string& model) { return has_words(product, model); });
+}
+
 Amount Limit::of(const Usage& usage) const {
   Amount sum;
+  Amount dearest;
+  std::string_view alternatives;
   for (const auto& line : usage) {
-    if (counts(line.family)) sum += of(line.charge);
+    if (!counts(line.family)) continue;
+    if (alternatives.empty() || !line.family.starts_with(alternatives)) sum += std::exchange(dearest, {});
+    alternatives = alternatives_of(line.family);
+    dearest = std::max(dearest, of(line.charge));
   }
-  return sum;
+  return sum + dearest;
 }
 
 std::string Limit::shown(Amount amount) const {
@@ -43,10 +59,16 @@ std::string Limit::shown(Amount amount) const {
   return std::to_string(divide_up(amount.value(), unit_mib));
 }
 
-std::vector<Limit> known_limits(const devices::Catalog& catalog) {
-  std::vector<Limit> limits{{"gpugate.io/memory", Dimension::memory, {}, 0, {}},
-                            {"gpugate.io/cores", Dimension::compute, {}, 0, {}},
-                            {"gpugate.io/devices", Dimension::devices, {}, 0, {}}};
+std::vector<Limit> known_limits(const devices::Catalog& catalog, const ModelUnions& unions) {
+  const std::vector<Limit> of_every_pod{{"gpugate.io/memory", Dimension::memory, {}, 0, {}},
+                                        {"gpugate.io/cores", Dimension::compute, {}, 0, {}},
+                                        {"gpugate.io/devices", Dimension::devices, {}, 0, {}}};
+  auto limits = of_every_pod;
+  for (const auto& whole : of_every_pod) {
+    for (const auto& [name, models] : unions)
+      limits.push_back({whole.key + "." + name, whole.dimension, {}, 0, {}, models});
+    limits.push_back({whole.key + ".*", whole.dimension, {}, 0, {}});
+  }
   for (const auto& profile : catalog.all()) {
     if (!includes(catalog.enabled(), &profile) &&
         std::ranges::none_of(catalog.enabled(), [&](const auto* other) { return other->quota_of == profile.name; })) {
@@ -67,13 +89,21 @@ std::vector<Limit> known_limits(const devices::Catalog& catalog) {
 }
 
 std::optional<Limit> limit_for(std::string_view key, std::span<const Limit> known) {
-  for (const auto& unset : known) {
-    const auto slice = match_wildcard(unset.key, key);
-    if (!slice) continue;
-    if (const auto name = devices::parse_slice_name(*slice);
-        unset.key.ends_with('*') && (name.width == 0 || name.gib == 0))
-      continue;
-    return Limit{std::string(key), unset.dimension, unset.family + std::string(*slice), unset.unit_mib, {}};
+  for (const auto& pattern : known) {
+    const auto name = match_wildcard(pattern.key, key);
+    if (!name) continue;
+    auto limit = pattern;
+    limit.key = key;
+    if (!pattern.key.ends_with('*')) return limit;
+    if (pattern.family.empty()) {
+      // A name with no word in it would match every card.
+      if (has_words("", *name)) continue;
+      limit.models.emplace_back(*name);
+    } else {
+      if (const auto slice = devices::parse_slice_name(*name); slice.width == 0 || slice.gib == 0) continue;
+      limit.family += *name;
+    }
+    return limit;
   }
   return std::nullopt;
 }
@@ -100,6 +130,7 @@ Quota read_quota(const Field& object, std::span<const Limit> known) {
   for (const auto& pattern : known) {
     for (const auto& [key, text] : quota.hard) {
       const auto unset = limit_for(key, {&pattern, 1});
+      if (unset && std::ranges::count(quota.limits, key, &Limit::key) > 0) continue;
       auto limit = unset ? with_amount(*unset, text) : std::nullopt;
       if (limit) {
         quota.limits.push_back(std::move(*limit));

@@ -1,18 +1,39 @@
 #include "quota/usage_index.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace gpugate::quota {
+namespace {
+
+bool has_choice_of_models(const Usage& usage) {
+  const auto are_alternatives = [](const FamilyCharge& a, const FamilyCharge& b) {
+    return a.family.starts_with(model_family) && b.family.starts_with(alternatives_of(a.family));
+  };
+  return std::ranges::adjacent_find(usage, are_alternatives) != usage.end();
+}
+
+}  // namespace
+
+std::string short_id(const std::string& id) {
+  constexpr std::size_t uid_size = 36;
+  return id.size() <= uid_size ? id : std::to_string(StringHash{}(id));
+}
 
 Usage usage_of(std::span<const devices::PricedRequest> requests) {
   Usage usage;
-  const auto add = [&](const std::string& family, const Charge& charge) {
+  usage.reserve(requests.empty() ? 0 : 1 + requests.front().price.models.size());
+  const auto add = [&](std::string family, const Charge& charge) {
     auto line = std::ranges::find(usage, family, &FamilyCharge::family);
-    if (line == usage.end()) line = usage.insert(line, {family, {}});
+    if (line == usage.end()) line = usage.insert(line, {std::move(family), {}});
     line->charge = line->charge + charge;
   };
   for (const auto& [request, price] : requests) {
     add(request.profile->quota_of, price.charge);
+    for (const auto& [model, charge, sized] : price.models) {
+      if (!model.empty()) add(fmt::format("{}{}:{}", model_family, request.profile->name, model), charge);
+    }
     std::map<std::string_view, api::Peak<Amount>> slices;
     for (const auto& each : request.containers) {
       if (!each.slice.empty()) slices[each.slice].add(each.role, each.container, Amount(each.count));
@@ -25,10 +46,7 @@ Usage usage_of(std::span<const devices::PricedRequest> requests) {
 }
 
 Consumer consumer_of(const api::Pod& pod, std::span<const devices::PricedRequest> requests) {
-  // Kubernetes puts no limit on an owner reference, and the ledger must have one.
-  constexpr std::size_t uid_size = 36;
-  auto owner = pod.owner.size() <= uid_size ? pod.owner : std::to_string(StringHash{}(pod.owner));
-  return {pod.uid, pod.name, std::move(owner), scope_facts(pod), usage_of(requests)};
+  return {pod.uid, pod.name, short_id(pod.owner), scope_facts(pod), usage_of(requests)};
 }
 
 void UsageIndex::put(LivePod pod) {
@@ -47,7 +65,14 @@ void UsageIndex::erase(std::string_view name) {
 }
 
 void UsageIndex::count(const Consumer& consumer, bool adding) {
+  const bool is_undecided = has_choice_of_models(consumer.usage);
+  if (is_undecided) {
+    const auto alike = undecided_.try_emplace({consumer.scope, consumer.usage}).first;
+    alike->second += adding ? 1 : -1;
+    if (alike->second == 0) undecided_.erase(alike);
+  }
   for (const auto& line : consumer.usage) {
+    if (is_undecided && line.family.starts_with(model_family)) continue;
     auto total = std::ranges::find_if(
         totals_, [&](const Total& t) { return t.family == line.family && t.scope == consumer.scope; });
     if (total == totals_.end()) total = totals_.insert(total, {consumer.scope, line.family, {}});
@@ -60,6 +85,10 @@ Amount UsageIndex::used(const Quota& quota, const Limit& limit) const {
   Amount sum;
   for (const auto& total : totals_) {
     if (limit.counts(total.family) && quota.covers(total.scope)) sum += limit.of(total.charge);
+  }
+  if (limit.models.empty()) return sum;
+  for (const auto& [choice, pods] : undecided_) {
+    if (quota.covers(choice.first)) sum += limit.of(choice.second) * pods;
   }
   return sum;
 }

@@ -15,12 +15,16 @@ struct Consumer {
   std::string owner;
   ScopeFacts scope;
   Usage usage;
+  std::string review{};  // of a reservation that may have to be undone
 
   [[nodiscard]] Amount against(const Quota& quota, const Limit& limit) const {
     return quota.covers(scope) ? limit.of(usage) : Amount();
   }
   bool operator==(const Consumer&) const = default;
 };
+
+/// Text that Kubernetes puts no limit on, at no more than the length of a uid.
+std::string short_id(const std::string& id);
 
 /// One line for each family.
 Usage usage_of(std::span<const devices::PricedRequest> requests);
@@ -58,6 +62,8 @@ class UsageIndex {
 
   ByName<LivePod> pods_;
   std::vector<Total> totals_;
+  /// How many pods have each choice of models. What these count for is a maximum, so they are not in the totals.
+  std::map<std::pair<ScopeFacts, Usage>, std::int64_t> undecided_;
 };
 
 /// The pods last seen to end. One that is forgotten only has its reservation expire the slow way.

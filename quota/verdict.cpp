@@ -4,7 +4,7 @@ namespace gpugate::quota {
 namespace {
 
 LimitCheck check_limit(const ReservationRequest& request, const Quota& quota, const Limit& limit,
-                       const UsageIndex& pods, const UnseenReservations& pending) {
+                       const CountedPods& pods, const UnseenReservations& pending) {
   const auto live = [&](std::string_view name) {
     const auto* pod = pods.find(name);
     return pod != nullptr ? pod->consumer.against(quota, limit) : Amount();
@@ -17,7 +17,7 @@ LimitCheck check_limit(const ReservationRequest& request, const Quota& quota, co
     reserved += largest - live(name);
   }
   const auto others = pods.used(quota, limit) - live(request.consumer.name);
-  return {quota.name, limit, request.adds(quota, limit), others + reserved, reserved};
+  return {quota.name, limit, request.adds(quota, limit), others + reserved, reserved, quota.noun};
 }
 
 }  // namespace
@@ -26,13 +26,24 @@ Amount ReservationRequest::adds(const Quota& quota, const Limit& limit) const {
   return was && quota.covers(*was) ? Amount() : consumer.against(quota, limit);
 }
 
-bool is_limited(const ReservationRequest& request, std::span<const Quota> quotas) {
-  return std::ranges::any_of(quotas, [&](const Quota& quota) {
-    return std::ranges::any_of(quota.limits, [&](const Limit& limit) { return !request.adds(quota, limit).zero(); });
-  });
+void Verdict::join(Verdict other) {
+  if (kind == Kind::admitted || other.kind == Kind::exceeded) {
+    kind = other.kind;
+    error = std::move(other.error);
+  }
+  if (checks.empty()) {
+    checks = std::move(other.checks);
+  } else {
+    std::ranges::move(other.checks, std::back_inserter(checks));
+  }
 }
 
-Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const UsageIndex& pods,
+bool is_limited(const ReservationRequest& request, std::span<const Account> accounts) {
+  return any_limit(accounts,
+                   [&](const Quota& quota, const Limit& limit) { return !request.adds(quota, limit).zero(); });
+}
+
+Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const CountedPods& pods,
               const UnseenReservations& pending) {
   constexpr std::size_t usual_limits = 4;
   Verdict verdict;
@@ -43,6 +54,20 @@ Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, 
       verdict.checks.push_back(check_limit(request, quota, limit, pods, pending));
       if (verdict.checks.back().exceeded()) verdict.kind = Verdict::Kind::exceeded;
     }
+  }
+  return verdict;
+}
+
+Verdict weigh(const ReservationRequest& request, std::string_view name_space, std::span<const Account> accounts) {
+  Verdict verdict;
+  for (const auto& account : accounts) {
+    if (account.budget_uid.empty()) {
+      verdict.join(weigh(request, account.quotas, account.pods));
+      continue;
+    }
+    auto in_budget = request;
+    in_budget.consumer.name = qualified_name(name_space, request.consumer.name);
+    verdict.join(weigh(in_budget, account.quotas, account.pods));
   }
   return verdict;
 }

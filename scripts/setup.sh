@@ -71,7 +71,7 @@ need_test_tools() {
 
 report_skipped_tests() {
   local tool missing=()
-  for tool in etcd kube-apiserver kube-controller-manager kubectl helm; do
+  for tool in etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm; do
     with_tools have "$tool" || [ -x "${KUBEBUILDER_ASSETS:-/nonexistent}/$tool" ] || missing+=("$tool")
   done
   [ ${#missing[@]} -gt 0 ] || return 0

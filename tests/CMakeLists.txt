@@ -29,6 +29,7 @@ set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 target_link_libraries(unit_tests PRIVATE serve Catch2::Catch2 rapidcheck)
 # Optimising the tests themselves would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
+set_source_files_properties(unit/ledger_simulation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
 
 function(add_pytest name)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env "GPUGATE=$<TARGET_FILE:gpugate>"

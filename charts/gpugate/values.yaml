@@ -40,7 +40,7 @@ webhook:
   # The entries below always have failurePolicy Ignore.
   # Judge Deployments, Jobs and the like when they are applied.
   workloads: true
-  # Check the GPU keys of ResourceQuotas when they are written.
+  # Check the GPU keys of ResourceQuotas and GPUBudgets when they are written.
   quotas: true
   # Warn about pods that seem to want a GPU and get none.
   nearMisses: true
@@ -66,6 +66,10 @@ flowControl:
   enabled: true
   shares: 10
   precedence: 700
+
+# The definitions of GPUBudget and AppliedGPUBudget. Uninstalling keeps them. Without them, only quotas apply.
+crds:
+  install: true
 
 # Where helm test sends its dry-run pods. It must not be exempt.
 test:

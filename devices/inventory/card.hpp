@@ -22,8 +22,12 @@ struct Card {
   std::int64_t index = 0;
   std::string mode{};
   std::string slice{};             // the resource, if this is a fixed MIG slice
+  std::string cut_from{};          // the model of such a slice's card
   std::vector<SliceSize> sizes{};  // ascending, if it is cut on demand
   bool operator==(const Card&) const = default;
+
+  /// The model that limits go by. Empty if the node does not say.
+  [[nodiscard]] const std::string& product() const { return slice.empty() ? model : cut_from; }
 
   /// The same but for its place in the node.
   [[nodiscard]] bool is_like(const Card& other) const {

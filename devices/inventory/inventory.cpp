@@ -1,5 +1,7 @@
 #include "devices/inventory/inventory.hpp"
 
+#include <utility>
+
 #include "devices/profile/profile.hpp"
 
 namespace gpugate::devices {
@@ -66,6 +68,23 @@ const GpuNode* ShapeGroup::first_match(const api::NodeConstraints& constraints, 
   return nullptr;
 }
 
+std::size_t ShapeGroup::gather_label(const std::string& key, std::set<std::string>& values) const {
+  const auto* first = nodes_.begin()->second->labels.find(key);
+  if (first != nullptr && std::cmp_equal(label_counts_.at(label_hash(key, *first)), nodes_.size())) {
+    values.insert(*first);
+    return 0;
+  }
+  std::size_t lacking = 0;
+  for (const auto& [name, node] : nodes_) {
+    if (const auto* value = node->labels.find(key)) {
+      values.insert(*value);
+    } else {
+      ++lacking;
+    }
+  }
+  return lacking;
+}
+
 void ShapeGroup::count_labels(const GpuNode& node, int change) {
   for (const auto& [key, value] : node.labels) {
     const auto hash = label_hash(key, value);
@@ -130,6 +149,18 @@ std::set<std::string> Inventory::models(const Profile& profile) const {
     }
   }
   return models;
+}
+
+std::set<std::string> Inventory::products(const Profile* profile) const {
+  std::set<std::string> products;
+  for (const auto& [dialect, groups] : groups_) {
+    if (profile != nullptr && dialect != profile) continue;
+    for (const auto& group : groups) {
+      for (const auto& card : group.shape()->cards) products.insert(card.product());
+    }
+  }
+  products.erase("");
+  return products;
 }
 
 std::int64_t Inventory::most_devices(const Profile& profile) const {

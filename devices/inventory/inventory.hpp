@@ -25,6 +25,9 @@ class ShapeGroup {
   /// Every node that has one of these cards, and rarely another. None if the dialect has no way to name a card.
   [[nodiscard]] Nodes nodes_with_cards(std::span<const std::string> ids) const;
 
+  /// Adds the nodes' values for a label to `values`, and returns how many nodes lack it.
+  std::size_t gather_label(const std::string& key, std::set<std::string>& values) const;
+
   void add(const GpuNode& node, const NodeCards& offer);
   void remove(const GpuNode& node, const NodeCards& offer);
 
@@ -57,6 +60,8 @@ class Inventory {
   [[nodiscard]] const std::map<std::string, GpuNode, std::less<>>& nodes() const { return nodes_; }
   [[nodiscard]] const std::list<ShapeGroup>& groups(const Profile& profile) const;
   [[nodiscard]] std::set<std::string> models(const Profile& profile) const;
+  /// The same by `Card::product`, for one dialect or for all.
+  [[nodiscard]] std::set<std::string> products(const Profile* profile = nullptr) const;
   /// The most that one node offers, each replica counted.
   [[nodiscard]] std::int64_t most_devices(const Profile& profile) const;
   /// 0 if no card's size is known.

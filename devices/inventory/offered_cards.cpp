@@ -120,9 +120,10 @@ void append_offered(std::vector<ListedCard>& cards, const Card& card, const api:
 
 void append_slices(std::vector<ListedCard>& cards, const api::Node& node, const Profile& profile) {
   const auto& names = profile.inventory.labels;
+  const auto model = described_card(node, profile).model;
   for (const auto& entry : node.allocatable) {
     const auto& resource = entry.first;
-    auto slice = slice_card(resource, profile, first_text(node, names.model));
+    auto slice = slice_card(resource, profile, model);
     if (!slice || allocatable(node, resource) == 0) continue;
     const std::string name(match_wildcard("*" + names.renamed_suffix, resource).value_or(resource));
     const auto figure = [&](const char* suffix) { return label_number(node, name + suffix); };
@@ -201,6 +202,7 @@ std::optional<Card> slice_card(std::string_view resource, const Profile& profile
   if (name.width == 0 || name.gib == 0) return std::nullopt;
   Card card;
   card.model = card.slice = resource;
+  card.cut_from = cut_from;
   cut_to(card, name, cut_from);
   return card;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "base/amount.hpp"
 
 namespace gpugate::devices {
@@ -26,7 +28,17 @@ struct Charge {
   friend constexpr Charge larger(const Charge& a, const Charge& b) {
     return each(a, b, [](Amount x, Amount y) { return std::max(x, y); });
   }
-  bool operator==(const Charge&) const = default;
+  friend constexpr Charge smaller(const Charge& a, const Charge& b) {
+    return each(a, b, [](Amount x, Amount y) { return std::min(x, y); });
+  }
+  auto operator<=>(const Charge&) const = default;
+};
+
+/// The most that a request could take of the cards of one model.
+struct ModelCharge {
+  std::string model;  // empty for cards whose node names none
+  Charge charge;
+  bool sized = true;
 };
 
 }  // namespace gpugate::devices

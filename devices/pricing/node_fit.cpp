@@ -49,6 +49,26 @@ std::optional<Misfit> NodeFit::try_fit() {
   return fit_together();
 }
 
+/// Among unlike cards, a model is charged for all of the pod's GPUs. The dearest of several models then covers
+/// whatever the pod takes of them together.
+void NodeFit::raise_models(std::vector<ModelCharge>& models, bool needs_size) const {
+  const auto& containers = pod_request_->containers;
+  for (const auto& run : runs_) {
+    const auto& card = *run.first;
+    const auto can_use_it = [&](const ContainerRequest& request) {
+      return card.slice == request.slice && portion_of(request, card).copies > 0;
+    };
+    if (runs_.size() > 1 && std::ranges::none_of(containers, can_use_it)) continue;
+    auto charge = total_;
+    if (runs_.size() > 1 && containers.size() == 1)
+      charge = smaller(charge, charge_of(containers.front().count, portion_of(containers.front(), card), *profile_));
+    auto entry = std::ranges::find(models, card.product(), &ModelCharge::model);
+    if (entry == models.end()) entry = models.insert(entry, {card.product(), {}});
+    entry->charge = larger(entry->charge, charge);
+    entry->sized &= !needs_size || card.memory_mib > 0;
+  }
+}
+
 Portion NodeFit::portion_of(const ContainerRequest& request, const Card& card) const {
   if (card.memory_mib > 0 || request.memory_mib > 0) return portion(request, card, *profile_);
   return portion(request, {.memory_mib = stand_in_mib_, .cores = card.cores, .replicas = card.replicas}, *profile_);

@@ -27,6 +27,8 @@ class NodeFit {
   [[nodiscard]] const std::vector<Charge>& parts() const { return parts_; }
   /// After a fit: what the pod costs on them.
   [[nodiscard]] const Charge& total() const { return total_; }
+  /// After a fit: raises each model's charge to what the pod could take of it here.
+  void raise_models(std::vector<ModelCharge>& models, bool needs_size) const;
 
  private:
   [[nodiscard]] Portion portion_of(const ContainerRequest& request, const Card& card) const;

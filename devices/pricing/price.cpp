@@ -24,6 +24,24 @@ std::int64_t stand_in_mib(const Profile& profile, const Inventory& inventory) {
   return largest > 0 ? largest : profile.defaults.card_mib;
 }
 
+/// A pod that no known node could run is waiting for nodes of the models that it names. One that is on a node which
+/// is not known could be on any.
+std::set<std::string> models_without_candidate(const PodRequest& pod_request, const Inventory& inventory) {
+  constexpr std::size_t most_named = 16;
+  constexpr std::size_t longest_name = 63;
+  const auto& nodes = pod_request.nodes;
+  if (!nodes.node_name.empty() && inventory.find(nodes.node_name) == nullptr)
+    return inventory.products(pod_request.profile);
+  auto named = pod_request.selector.wanted_models();
+  for (const auto& key : pod_request.profile->keys.model_labels)
+    std::ranges::move(nodes.wanted(key), std::back_inserter(named));
+  std::set<std::string> models;
+  for (const auto& name : named) {
+    if (models.size() < most_named) models.insert(name.substr(0, longest_name));
+  }
+  return models;
+}
+
 /// Looks at one node of each shape in turn, and keeps the dearest candidate and the nearest miss.
 class Pricer {
  public:
@@ -47,6 +65,7 @@ class Pricer {
       return;
     }
     const bool unsized = needs_size_ && cards.back()->memory_mib == 0;
+    fit_.raise_models(price_.models, needs_size_ && !shape.awaits_labels);
     if (unsized && shape.awaits_labels) {
       new_node_ = &node;
       return;
@@ -149,7 +168,11 @@ Price price(const PodRequest& pod_request, const Inventory& inventory) {
       pricer.consider(*node, shape, node->cards_for(*pod_request.profile)->identities().get());
     }
   }
-  return std::move(pricer).finish();
+  auto cost = std::move(pricer).finish();
+  if (!cost.models.empty()) return cost;
+  for (const auto& model : models_without_candidate(pod_request, inventory))
+    cost.models.push_back({model, cost.charge, cost.sized()});
+  return cost;
 }
 
 bool fits(const PodRequest& pod_request, const GpuNode& node) {

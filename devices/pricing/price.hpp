@@ -30,9 +30,10 @@ struct Price {
   Fit fit = Fit::no_cards;
   Size size = Size::known;
   Charge charge;
-  std::vector<Charge> parts;  // for each container's request
-  std::string unsized_node;   // one that the pod could get, if the size is not known and there is one
-  std::string dearest_model;  // if the pod could get cards on which it costs less
+  std::vector<Charge> parts;        // for each container's request
+  std::vector<ModelCharge> models;  // each that it could land on
+  std::string unsized_node;         // one that the pod could get, if the size is not known and there is one
+  std::string dearest_model;        // if the pod could get cards on which it costs less
   bool depends_on_card = false;
   /// Of the eligible cards; with no candidate, of the selected ones. 0 if there are none.
   std::int64_t smallest_mib = 0;

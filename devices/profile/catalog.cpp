@@ -27,6 +27,14 @@ std::vector<std::string> frozen_annotations_of(const Profile& profile) {
   return keys;
 }
 
+std::vector<std::string> model_labels_of(const std::vector<Profile>& profiles) {
+  std::vector<std::string> keys;
+  for (const auto& profile : profiles) {
+    for (const auto& key : profile.inventory.labels.model) remember(keys, key);
+  }
+  return keys;
+}
+
 /// The resources that pods also use without the scheduler that shares them.
 std::vector<std::string> stock_names_of(const std::vector<Profile>& profiles) {
   std::vector<std::string> names;
@@ -47,7 +55,10 @@ ProfileClash::ProfileClash(const Profile& first, const Profile& second, const st
       names{first.name, second.name} {}
 
 Catalog::Catalog(std::vector<Profile> profiles)
-    : profiles_(std::move(profiles)), leader_(find(leading_profile)), stock_names_(stock_names_of(profiles_)) {
+    : profiles_(std::move(profiles)),
+      leader_(find(leading_profile)),
+      stock_names_(stock_names_of(profiles_)),
+      model_labels_(model_labels_of(profiles_)) {
   remember(env_names_, std::string(visible_devices()));
   for (auto& profile : profiles_) {
     for (const auto value : all_values) {
@@ -58,6 +69,7 @@ Catalog::Catalog(std::vector<Profile> profiles)
     if (profile.quota_of.empty()) profile.quota_of = profile.name;
     if (profile.inventory.cards_from.empty()) profile.inventory.cards_from = {profile.name};
     profile.keys.frozen_annotations = frozen_annotations_of(profile);
+    profile.keys.model_labels = model_labels_;
     if (profile.enabled) index(profile);
   }
 }

@@ -61,6 +61,7 @@ class Catalog {
     return leader_ != nullptr ? leader_->mutation.env.visible_devices : std::string_view();
   }
   [[nodiscard]] const std::vector<std::string>& resource_names() const { return resource_names_; }
+  [[nodiscard]] const std::vector<std::string>& model_labels() const { return model_labels_; }
   [[nodiscard]] const std::vector<std::string>& env_names() const { return env_names_; }
   [[nodiscard]] const std::vector<std::string>& helper_namespaces() const { return helper_namespaces_; }
 
@@ -70,6 +71,7 @@ class Catalog {
   std::vector<Profile> profiles_;
   const Profile* leader_;
   std::vector<std::string> stock_names_;
+  std::vector<std::string> model_labels_;
   std::vector<const Profile*> enabled_;
   std::vector<const Profile*> slicers_;
   std::vector<const Profile*> sharers_;

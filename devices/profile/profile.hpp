@@ -130,6 +130,8 @@ struct RequestKeys {
   /// The annotations that set a pod's size or pick its cards. The catalog gathers them from the other settings.
   /// A * stands for any text.
   std::vector<std::string> frozen_annotations;
+  /// The node labels that name a model. The catalog gathers them from all profiles, since dialects share labellers.
+  std::vector<std::string> model_labels;
 };
 
 /// What the written figures count.

@@ -82,6 +82,11 @@ bool CardSelector::names_ids() const { return wishes_ && (wishes_->uuids || wish
 
 bool CardSelector::lists_ids() const { return wishes_ && wishes_->uuids; }
 
+std::vector<std::string> CardSelector::wanted_models() const {
+  if (!wishes_ || !wishes_->types) return {};
+  return {wishes_->types->begin(), wishes_->types->end()};
+}
+
 std::vector<std::string> CardSelector::named_ids() const {
   std::vector<std::string> ids;
   if (!wishes_) return ids;

@@ -17,6 +17,7 @@ class CardSelector {
   [[nodiscard]] bool names_ids() const;
   /// Every id that the pod names, wanted or not.
   [[nodiscard]] std::vector<std::string> named_ids() const;
+  [[nodiscard]] std::vector<std::string> wanted_models() const;
   /// Takes any card of the wanted models from now on, which can only raise the price.
   void ignore_ids();
   [[nodiscard]] bool is_partial() const { return is_partial_; }

@@ -26,6 +26,10 @@ class Edits {
   void set_env(const api::Pod& pod, std::size_t container, const std::string& name, const std::string& value);
   void set_annotation(const api::Pod& pod, const std::string& key, std::optional<std::string> value);
   void set_spec(const std::string& field, const std::string& value);
+  /// Of the pod's node, in every term of its affinity.
+  void require(api::Requirement label) { required_ = std::move(label); }
+
+  [[nodiscard]] const std::optional<api::Requirement>& required() const { return required_; }
 
   template <class Visit>
   void for_each(Visit visit) const {
@@ -36,6 +40,7 @@ class Edits {
  private:
   std::vector<Edit> edits_;
   std::vector<Edit> annotations_;  // apart, since they are searched
+  std::optional<api::Requirement> required_;
 };
 
 }  // namespace gpugate::devices

@@ -9,7 +9,7 @@
 namespace gpugate::quota {
 namespace {
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t newest_format = 2;
 
 Consumer decode_reservation(const Field& entry) {
   Consumer consumer{entry.required("uid"),
@@ -17,7 +17,8 @@ Consumer decode_reservation(const Field& entry) {
                     entry["owner"].string(),
                     {entry["terminating"].flag(), entry["bestEffort"].flag(), entry["crossNamespace"].flag(),
                      entry["priorityClass"].string()},
-                    {}};
+                    {},
+                    entry["review"].string()};
   for (const auto& [family, list] : entry["charge"].members()) {
     const auto figures = list.items();
     if (figures.size() != 4) list.fail("expected four figures");
@@ -32,6 +33,7 @@ Consumer decode_reservation(const Field& entry) {
 json::object encode_reservation(const Consumer& consumer) {
   json::object entry{{"uid", consumer.uid}, {"name", consumer.name}};
   if (!consumer.owner.empty()) entry["owner"] = consumer.owner;
+  if (!consumer.review.empty()) entry["review"] = consumer.review;
   if (consumer.scope.terminating) entry["terminating"] = true;
   if (consumer.scope.best_effort) entry["bestEffort"] = true;
   if (consumer.scope.cross_namespace_affinity) entry["crossNamespace"] = true;
@@ -47,7 +49,7 @@ json::object encode_reservation(const Consumer& consumer) {
 
 }  // namespace
 
-std::string ledger_name(std::string_view name_space) { return "gpugate-ledger-" + std::string(name_space); }
+std::string ledger_name(std::string_view key) { return "gpugate-ledger-" + std::string(key); }
 
 FieldFilter ledger_filter() { return {"", {api::metadata_filter({{"labels"}}), {"data"}}}; }
 
@@ -56,14 +58,14 @@ StoredLedger decode_ledger(const Field& config_map) {
   const auto version = api::read_version(config_map);
   const auto data = config_map["data"];
   const auto format = parse_digits(data["version"].text());
-  if (format > format_version) return {State::newer, version, {}};
+  if (format > newest_format) return {State::newer, version, {}};
 
   const auto entries = parse_json(data["reservations"].text(), {}, {.depth = 8, .kept_values = 1'000'000});
   const auto mark = parse_digits(data["mark"].text());
-  if (format != format_version || !mark || !entries.error.empty()) {
-    return {State::damaged, version, {}};
-  }
-  StoredLedger stored{State::good, version, {static_cast<std::uint64_t>(*mark), {}}};
+  const auto namespace_mark = parse_digits(format == 1 ? "0" : data["namespaceMark"].text());
+  if (format < 1 || !mark || !namespace_mark || !entries.error.empty()) return {State::damaged, version, {}};
+  StoredLedger stored{
+      State::good, version, {static_cast<std::uint64_t>(*mark), {}, static_cast<std::uint64_t>(*namespace_mark)}};
   try {
     for (const auto& entry : Field(entries.value).items())
       stored.ledger.reservations.push_back(decode_reservation(entry));
@@ -73,16 +75,21 @@ StoredLedger decode_ledger(const Field& config_map) {
   return stored;
 }
 
-std::string encode_ledger(const Ledger& ledger, std::string_view name_space, std::uint64_t version) {
+std::string encode_ledger(const Ledger& ledger, std::string_view key, std::uint64_t version) {
   json::array entries;
   entries.reserve(ledger.reservations.size());
   for (const auto& reservation : ledger.reservations) entries.push_back(encode_reservation(reservation));
-  json::object metadata{{"name", ledger_name(name_space)}};
-  metadata["labels"].emplace_object()[ledger_label] = name_space;
+  json::object metadata{{"name", ledger_name(key)}};
+  auto& labels = metadata["labels"].emplace_object();
+  labels[ledger_label] = key;
+  json::object data{
+      {"version", "1"}, {"mark", std::to_string(ledger.mark)}, {"reservations", json::serialize(entries)}};
+  if (key.starts_with(budget_key_prefix) || std::ranges::any_of(ledger.reservations, is_extended)) {
+    // The label is for whoever must delete them after a rollback.
+    data["version"] = labels["gpugate.io/ledger-version"] = std::to_string(newest_format);
+    data["namespaceMark"] = std::to_string(ledger.namespace_mark);
+  }
   if (version != 0) metadata["resourceVersion"] = std::to_string(version);
-  const json::object data{{"version", std::to_string(format_version)},
-                          {"mark", std::to_string(ledger.mark)},
-                          {"reservations", json::serialize(entries)}};
   return json::serialize(
       json::object{{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", metadata}, {"data", data}});
 }

@@ -4,7 +4,7 @@
 
 #include "quota/verdict.hpp"
 
-// What replicas share of one namespace. docs/quotas.md gives the rules, and why they are safe.
+// What replicas share of one account. docs/quotas.md gives the rules, and why they are safe.
 namespace gpugate::quota {
 
 using Time = std::chrono::steady_clock::time_point;
@@ -24,18 +24,36 @@ inline constexpr std::size_t owner_allowance = 3;
 inline constexpr int parts_of_room = 3;
 /// Reservations of unseen pods that may have one name.
 inline constexpr std::ptrdiff_t name_allowance = 16;
-/// This many stay within a ConfigMap's 1 MiB, however long their names.
+/// This many plain reservations stay within a ConfigMap's 1 MiB, however long their names. See `Ledger::load`.
 inline constexpr std::size_t ledger_capacity = 1200;
+
+/// How far a replica's knowledge reaches, in resourceVersions.
+struct Versions {
+  std::uint64_t pods = 0;
+  std::uint64_t namespaces = 0;
+};
 
 struct Ledger {
   /// Every pod that was admitted and is no longer reserved here is known to a watch that has reached this version.
   std::uint64_t mark = 0;
   std::vector<Consumer> reservations;
+  /// For a budget: so is every namespace that such a pod is in, to a watch of namespaces.
+  std::uint64_t namespace_mark = 0;
 
-  /// Whether pods known up to this version, with the reservations, are all there is.
-  [[nodiscard]] bool is_covered_by(std::uint64_t pod_version) const { return pod_version >= mark; }
+  /// Whether what is known up to these versions, with the reservations, is all there is.
+  [[nodiscard]] bool is_covered_by(Versions known) const {
+    return known.pods >= mark && known.namespaces >= namespace_mark;
+  }
+  /// How much of `ledger_capacity` it takes. A reservation with models or a review counts as several.
+  [[nodiscard]] std::size_t load() const;
   bool operator==(const Ledger&) const = default;
 };
+
+/// Whether it has something that format 1 has no place for.
+bool is_extended(const Consumer& reservation);
+
+/// A ledger goes by its namespace's name, or by this and its budget's uid. No namespace has a dot in its name.
+inline constexpr std::string_view budget_key_prefix = "budget.";
 
 /// A ledger as it was read from the API server.
 struct StoredLedger {

@@ -39,7 +39,7 @@ Verdict::Kind OwnerBrake::judge(const std::string& owner, std::span<const Unseen
 }
 
 bool leaves_ample_room(const Verdict& verdict, const Ledger& ledger) {
-  return ledger.reservations.size() < ledger_capacity / parts_of_room &&
+  return ledger.load() < ledger_capacity / parts_of_room &&
          std::ranges::all_of(
              verdict.checks,
              [](const LimitCheck& check) {

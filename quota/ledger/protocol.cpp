@@ -23,18 +23,20 @@ LedgerProtocol::Step LedgerProtocol::next(const Watched& watched) {
 }
 
 LedgerProtocol::Step LedgerProtocol::begin_round(const Watched& watched) {
-  if (!stored_) return ReadLedger{};
-  if (!waiting_.empty() && is_behind(watched.pod_version) && !std::exchange(has_awaited_watch_, true)) {
+  if (!stored_ || must_read_) return ReadLedger{};
+  if (!waiting_.empty() && is_behind(watched.versions) && !std::exchange(has_awaited_watch_, true)) {
     return AwaitWatch{};
   }
   if (stored_->state == State::newer) {
+    to_undo_.clear();
     EndRound end;
     const Verdict refusal{Verdict::Kind::unavailable, {}, "a later release of gpugate wrote " + name_};
     for (const auto& entry : waiting_) end.answers.emplace_back(entry.first, refusal);
     return end_round(std::move(end));
   }
   if (waiting_.empty() && stored_->version != 0 && stored_->ledger.reservations.empty() &&
-      !has_gpu_limit(watched.quotas)) {
+      !has_gpu_limit(watched.account.quotas)) {
+    to_undo_.clear();
     const DeleteLedger step{stored_->version};
     forget_ledger();
     ending_ = EndRound{};
@@ -46,7 +48,9 @@ LedgerProtocol::Step LedgerProtocol::begin_round(const Watched& watched) {
     round.tickets.push_back(ticket);
     round.requests.push_back(request);
   }
-  tracker_.observe(round.ledger, watched.pods, watched.ended_pods, watched.now);
+  round.undone = to_undo_;
+  std::erase_if(round.ledger.reservations, [&](const Consumer& each) { return round.undone.contains(each.review); });
+  tracker_.observe(round.ledger, watched.account.pods, watched.ended_pods, watched.now);
   round.lookups = tracker_.due_for_lookup(round.ledger, round.requests, watched.now);
   round.lookups.resize(std::min(round.lookups.size(), most_lookups_in_a_round));
   return continue_round(round, watched);
@@ -64,15 +68,16 @@ LedgerProtocol::Step LedgerProtocol::continue_round(Round& round, const Watched&
 bool LedgerProtocol::needs_fresh_list(const Round& round, const Watched& watched) const {
   if (round.read.state == State::damaged) return true;
   if (round.requests.empty()) return false;
-  if (round.read.state == State::good) return !round.ledger.is_covered_by(watched.pod_version);
+  if (round.read.state == State::good) return !round.ledger.is_covered_by(watched.versions);
   // With no ledger there is no mark to trust the watch by. That matters only if something is to be reserved.
-  return !tracker_.decide({}, watched.pods, watched.quotas, round.requests, watched.now).ledger.reservations.empty();
+  return !tracker_.decide({}, watched.account.pods, watched.account.quotas, round.requests, watched.now)
+              .ledger.reservations.empty();
 }
 
 LedgerProtocol::Step LedgerProtocol::decide(Round& round, const Watched& watched) {
-  const auto& pods = round.listed ? *round.listed : watched.pods;
+  const auto pods = round.listed ? CountedPods(*round.listed) : watched.account.pods;
   tracker_.observe(round.ledger, pods, watched.ended_pods, watched.now);
-  auto outcome = tracker_.decide(round.ledger, pods, watched.quotas, round.requests, watched.now);
+  auto outcome = tracker_.decide(round.ledger, pods, watched.account.quotas, round.requests, watched.now);
   round.ledger = std::move(outcome.ledger);
   round.end.has_rival = own_version_ != 0 && round.read.version != own_version_;
   for (std::size_t i = 0; i < round.tickets.size(); ++i) {
@@ -86,7 +91,12 @@ LedgerProtocol::Step LedgerProtocol::decide(Round& round, const Watched& watched
                            ? !round.ledger.reservations.empty()
                            : round.read.state == State::damaged || round.ledger != round.read.ledger;
   if (changes) return WriteLedger{round.ledger, round.read.version};
+  forget_undone(round);
   return end_round(std::move(round.end));
+}
+
+void LedgerProtocol::forget_undone(const Round& round) {
+  for (const auto& review : round.undone) to_undo_.erase(review);
 }
 
 LedgerProtocol::EndRound LedgerProtocol::end_round(EndRound end) {
@@ -97,22 +107,30 @@ LedgerProtocol::EndRound LedgerProtocol::end_round(EndRound end) {
   return end;
 }
 
+void LedgerProtocol::ledger_read(StoredLedger stored) {
+  stored_ = std::move(stored);
+  must_read_ = false;
+}
+
 void LedgerProtocol::pod_read(const std::optional<LivePod>& pod) {
   if (!round_) return;
   tracker_.looked_up(round_->lookups.back(), pod ? &*pod : nullptr, round_->asked);
   round_->lookups.pop_back();
 }
 
-void LedgerProtocol::pods_listed(UsageIndex pods, std::uint64_t version) {
+void LedgerProtocol::pods_listed(UsageIndex pods, std::uint64_t version, std::uint64_t newest_namespace) {
   if (!round_) return;
   // A mark that is ahead of the cluster comes from before a restore.
-  if (round_->read.state != State::good || !round_->ledger.is_covered_by(version))
+  if (round_->read.state != State::good || !round_->ledger.is_covered_by({version, version})) {
     round_->ledger.mark = pods.newest_version();
+    round_->ledger.namespace_mark = newest_namespace;
+  }
   round_->listed = std::move(pods);
 }
 
 void LedgerProtocol::ledger_written(std::uint64_t version) {
   if (!round_) return;
+  forget_undone(*round_);
   round_->end.write = EndRound::Write::stored;
   ending_ = std::move(round_->end);
   // After a restore, the new version can be lower than the one that it replaces.
@@ -127,21 +145,27 @@ void LedgerProtocol::write_conflicted() {
 }
 
 void LedgerProtocol::step_failed() {
-  // A write may have landed although its answer was lost.
+  // A write may have landed although its answer was lost, and only a read is sure to show it.
+  must_read_ = true;
   forget_ledger();
   end_round({});
 }
 
 void LedgerProtocol::ledger_changed(StoredLedger stored) {
-  if (!stored_ || stored.version > stored_->version) stored_ = std::move(stored);
+  // A copy from before our own last write would hide what there is to undo.
+  if (stored_ ? stored.version > stored_->version : stored.version >= own_version_) stored_ = std::move(stored);
 }
 
-bool LedgerProtocol::is_behind(std::uint64_t pod_version) const {
-  return stored_ && !stored_->ledger.is_covered_by(pod_version);
+bool LedgerProtocol::is_behind(Versions known) const { return stored_ && !stored_->ledger.is_covered_by(known); }
+
+bool LedgerProtocol::looks_full(const ReservationRequest& request, const Watched& watched) const {
+  const auto& [quotas, pods, budget] = watched.account;
+  const auto pending = stored_ ? tracker_.unseen(stored_->ledger, pods, watched.now) : UnseenReservations();
+  return weigh(request, quotas, pods, pending).kind == Verdict::Kind::exceeded;
 }
 
 bool LedgerProtocol::needs_tidying(std::span<const Quota> quotas) const {
-  if (!stored_) return true;
+  if (!stored_ || !to_undo_.empty()) return true;
   if (stored_->state == State::newer || stored_->state == State::missing) return false;
   return !stored_->ledger.reservations.empty() || !has_gpu_limit(quotas);
 }

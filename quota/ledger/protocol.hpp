@@ -1,21 +1,21 @@
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "quota/ledger/reservation_tracker.hpp"
 
 namespace gpugate::quota {
 
-/// What a replica's watches say of the namespace at one moment.
+/// What a replica's watches say of an account at one moment.
 struct Watched {
-  const UsageIndex& pods;
+  Account account;
   const EndedPods& ended_pods;
-  std::span<const Quota> quotas;
-  std::uint64_t pod_version;  // `pods` has everything up to this
+  Versions versions;  // the account has everything up to these
   Time now;
 };
 
-/// One replica's side of one namespace's ledger, with no I/O. The caller asks for the `next` step, carries it out and
+/// One replica's side of one ledger, with no I/O. The caller asks for the `next` step, carries it out and
 /// reports what came of it, until the round ends. A round makes one write at most, for all the requests that were
 /// waiting when it began.
 class LedgerProtocol {
@@ -24,13 +24,13 @@ class LedgerProtocol {
 
   /// Report with `ledger_read`.
   struct ReadLedger {};
-  /// Give the pod watch a moment, while `is_behind`. That only saves a list.
+  /// Give the watches a moment, while `is_behind`. That only saves a list.
   struct AwaitWatch {};
   /// Report with `pod_read`.
   struct GetPod {
     std::string name;
   };
-  /// A consistent list of the namespace. Report with `pods_listed`.
+  /// Consistent lists of the namespace, or of the budget's namespaces and then their pods. Report with `pods_listed`.
   struct ListPods {};
   /// A compare-and-swap on `version`, or with 0 a create. Report with `ledger_written` or `write_conflicted`.
   struct WriteLedger {
@@ -59,11 +59,14 @@ class LedgerProtocol {
   Ticket submit(ReservationRequest request);
   /// A write that is on its way may still leave its reservation, which then expires.
   void withdraw(Ticket ticket) { waiting_.erase(ticket); }
+  /// Removes what this review reserved, in the next round that succeeds. Its request must not be waiting.
+  void undo(std::string review) { to_undo_.insert(std::move(review)); }
 
   Step next(const Watched& watched);
-  void ledger_read(StoredLedger stored) { stored_ = std::move(stored); }
+  void ledger_read(StoredLedger stored);
   void pod_read(const std::optional<LivePod>& pod);
-  void pods_listed(UsageIndex pods, std::uint64_t version);
+  /// `version` is that of the first list, and `newest_namespace` the highest among a budget's namespaces.
+  void pods_listed(UsageIndex pods, std::uint64_t version, std::uint64_t newest_namespace = 0);
   void ledger_written(std::uint64_t version);
   void write_conflicted();
   /// The step failed, or its answer was lost. The round is over, and its requests wait for another.
@@ -75,7 +78,11 @@ class LedgerProtocol {
 
   /// The last copy that was seen; empty if it must be read.
   [[nodiscard]] const std::optional<StoredLedger>& stored() const { return stored_; }
-  [[nodiscard]] bool is_behind(std::uint64_t pod_version) const;
+  [[nodiscard]] bool is_behind(Versions known) const;
+  [[nodiscard]] bool is_undoing(const std::string& review) const { return to_undo_.contains(review); }
+  [[nodiscard]] bool has_undoing() const { return !to_undo_.empty(); }
+  /// By the watches and the last copy, which may both be stale.
+  [[nodiscard]] bool looks_full(const ReservationRequest& request, const Watched& watched) const;
   [[nodiscard]] bool wrote_last() const { return stored_ && stored_->version == own_version_; }
   /// Whether a round with no request could drop a reservation, or delete the ledger.
   [[nodiscard]] bool needs_tidying(std::span<const Quota> quotas) const;
@@ -86,6 +93,7 @@ class LedgerProtocol {
     Ledger ledger;
     std::vector<Ticket> tickets{};
     std::vector<ReservationRequest> requests{};
+    std::set<std::string> undone{};   // reviews
     std::vector<Consumer> lookups{};  // still to be made; the last is in hand
     Time asked{};
     std::optional<UsageIndex> listed{};
@@ -96,6 +104,7 @@ class LedgerProtocol {
   Step continue_round(Round& round, const Watched& watched);
   Step decide(Round& round, const Watched& watched);
   [[nodiscard]] bool needs_fresh_list(const Round& round, const Watched& watched) const;
+  void forget_undone(const Round& round);
   EndRound end_round(EndRound end);
 
   std::string name_;
@@ -104,6 +113,8 @@ class LedgerProtocol {
   std::uint64_t own_version_ = 0;  // from this replica's last write
   std::map<Ticket, ReservationRequest> waiting_;
   Ticket last_ticket_ = 0;
+  std::set<std::string> to_undo_;
+  bool must_read_ = false;
   bool has_awaited_watch_ = false;
   std::optional<Round> round_;
   std::optional<EndRound> ending_;  // the next step, once a write or a delete is over

@@ -10,7 +10,7 @@ constexpr std::string_view merged_prefix = "any-";
 
 /// A pod that gains a deadline is reserved again, for its new scope. Each attempt at that has an owner of its own.
 std::string key_of(const Consumer& reservation) {
-  return reservation.uid + (reservation.scope.terminating ? "+" + reservation.owner : "");
+  return reservation.uid + (reservation.scope.terminating ? "+" + reservation.owner : "") + reservation.review;
 }
 
 bool fulfils(const LivePod* pod, const Consumer& reservation) {
@@ -25,7 +25,7 @@ ReservationTracker::Progress ReservationTracker::of(const Consumer& reservation,
   return known != nullptr ? *known : Progress{now, {}, 0, {}, false};
 }
 
-void ReservationTracker::observe(const Ledger& ledger, const UsageIndex& pods, const EndedPods& ended_pods, Time now) {
+void ReservationTracker::observe(const Ledger& ledger, const CountedPods& pods, const EndedPods& ended_pods, Time now) {
   ByName<Progress> current;
   for (const auto& reservation : ledger.reservations) {
     auto progress = of(reservation, now);
@@ -83,19 +83,19 @@ bool ReservationTracker::is_void(const Progress& progress) const {
   return progress.ended || (progress.missing && *progress.missing - progress.noticed >= timing_.expiry);
 }
 
-Kind ReservationTracker::judge_owner(const Consumer& pod, const Ledger& ledger, const UsageIndex& pods,
+Kind ReservationTracker::judge_owner(const Consumer& pod, const Ledger& ledger, const CountedPods& pods,
                                      Time now) const {
-  std::vector<OwnerBrake::Unseen> unseen;
+  std::vector<OwnerBrake::Unseen> earlier;
   for (const auto& reservation : ledger.reservations) {
     if (reservation.owner != pod.owner || pods.find(reservation.name) != nullptr) continue;
     if (const auto progress = of(reservation, now); !progress.appeared)
-      unseen.push_back({progress.noticed, progress.missing});
+      earlier.push_back({progress.noticed, progress.missing});
   }
-  return owners_.judge(pod.owner, unseen, pods.owned_by(pod.owner), now);
+  return owners_.judge(pod.owner, earlier, pods.siblings_of(pod), now);
 }
 
 Kind ReservationTracker::reserve(Consumer reservation, Ledger& ledger, Time now) const {
-  if (ledger.reservations.size() >= ledger_capacity) return Kind::waiting;
+  if (ledger.load() >= ledger_capacity) return Kind::waiting;
   const auto is_unseen_namesake = [&](const Consumer& other) {
     return other.name == reservation.name && !of(other, now).appeared;
   };
@@ -107,16 +107,26 @@ Kind ReservationTracker::reserve(Consumer reservation, Ledger& ledger, Time now)
     if (merged == 0) return Kind::held_back;
     reservation.uid = std::string(merged_prefix) + key_of(reservation);
     reservation.owner.clear();
+    reservation.review.clear();
   }
   ledger.reservations.push_back(std::move(reservation));
   return Kind::admitted;
+}
+
+UnseenReservations ReservationTracker::unseen(const Ledger& ledger, const CountedPods& pods, Time now) const {
+  UnseenReservations pending;
+  for (const auto& reservation : ledger.reservations) {
+    if (fulfils(pods.find(reservation.name), reservation) || is_void(of(reservation, now))) continue;
+    pending[reservation.name].push_back(reservation);
+  }
+  return pending;
 }
 
 Ledger ReservationTracker::tidied(const Ledger& ledger, Time now) const {
   // Every write carries the whole ledger, so a busy one lets go sooner.
   constexpr std::size_t busy = 32;
   const auto keep = ledger.reservations.size() > busy ? timing_.keep / 16 : timing_.keep;
-  Ledger next{ledger.mark, {}};
+  Ledger next{ledger.mark, {}, ledger.namespace_mark};
   for (const auto& reservation : ledger.reservations) {
     const auto progress = of(reservation, now);
     if (is_void(progress)) continue;
@@ -129,21 +139,19 @@ Ledger ReservationTracker::tidied(const Ledger& ledger, Time now) const {
   return next;
 }
 
-ReservationTracker::Outcome ReservationTracker::decide(const Ledger& ledger, const UsageIndex& pods,
+ReservationTracker::Outcome ReservationTracker::decide(const Ledger& ledger, const CountedPods& pods,
                                                        std::span<const Quota> quotas,
                                                        std::span<const ReservationRequest> requests, Time now) const {
   // Counted before tidying: a pod that was found by name may be dropped below, and yet not be among the watched pods.
-  UnseenReservations pending;
-  for (const auto& reservation : ledger.reservations) {
-    if (fulfils(pods.find(reservation.name), reservation) || is_void(of(reservation, now))) continue;
-    pending[reservation.name].push_back(reservation);
-  }
-
+  auto pending = unseen(ledger, pods, now);
   Outcome outcome{tidied(ledger, now), {}};
   const auto& reservations = outcome.ledger.reservations;
   for (const auto& request : requests) {
     auto& verdict = outcome.verdicts.emplace_back(weigh(request, quotas, pods, pending));
-    if (request.dry_run || verdict.checks.empty() || includes(reservations, request.consumer)) continue;
+    const bool is_reserved = includes(reservations, request.consumer);
+    // This very review's write landed, though its answer was lost. A refusal now would strand the reservation.
+    if (is_reserved && !request.consumer.review.empty() && !request.forced) verdict.kind = Kind::admitted;
+    if (request.dry_run || verdict.checks.empty() || is_reserved) continue;
     if (verdict.kind == Kind::exceeded && !request.forced) continue;
     auto reservation = request.consumer;
     // A create whose name is taken is likely to fail, and says nothing of its owner.
@@ -156,6 +164,7 @@ ReservationTracker::Outcome ReservationTracker::decide(const Ledger& ledger, con
       continue;
     }
     pending[request.consumer.name].push_back(request.consumer);
+    outcome.ledger.namespace_mark = std::max(outcome.ledger.namespace_mark, request.namespace_version);
   }
   return outcome;
 }

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 import yaml
+from support.api import eventually
 from support.binary import EXAMPLES, gpugate_path, run
 from support.control_plane import make_certificate
-from support.objects import pod, quota, write_list
+from support.objects import budget, pod, quota, write_list
 from support.rendering import CHART, Rendered
 
 ACME = {
@@ -165,9 +166,12 @@ def test_the_binary_serves_with_the_charts_arguments(mode, tmp_path, serve):
 
 def test_alerts_and_dashboard_use_metrics_that_exist(every_option, plane, serve):
     plane.api.create(quota("budget", {"gpumem": 100}, "default"))
+    chart = Rendered(every_option)
+    plane.api.create(chart["CustomResourceDefinition", "gpubudgets.gpugate.io"])
+    everyone = {"matchExpressions": [{"key": "kubernetes.io/metadata.name", "operator": "Exists"}]}
+    eventually(lambda: plane.api.try_create(budget("all", {"gpumem": 100}, namespaceSelector=everyone)).ok, "the type")
     files = ["--tls-cert-file", plane.certificate_file, "--tls-private-key-file", plane.key_file]
     exported = {name for name, _, _ in serve("--kubeconfig", plane.kubeconfig, *files).samples()}
-    chart = Rendered(every_option)
     dashboard = json.loads(chart["ConfigMap", "gpugate-dashboard"]["data"]["gpugate.json"])
     for document in (chart["PrometheusRule"]["spec"], dashboard):
         used = set(re.findall(r"gpugate_\w+", json.dumps(document)))

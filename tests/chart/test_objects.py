@@ -10,7 +10,13 @@ from support.rendering import HelmError, Rendered, helm
 NOT_FOR_AKS = {"admissions.enforcer/disabled": "true"}
 PEM = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
 POD_ENTRIES = {"mutate/pods", "validate/pods", "validate/pod-updates"}
-ADVISORY_ENTRIES = {"validate/visible-devices", "validate/workloads", "validate/quotas", "validate/near-misses"}
+ADVISORY_ENTRIES = {
+    "validate/visible-devices",
+    "validate/workloads",
+    "validate/quotas",
+    "validate/budgets",
+    "validate/near-misses",
+}
 
 
 def grants(role):
@@ -41,7 +47,7 @@ def test_two_renders_are_identical(default, every_option):
 
 def test_optional_objects_are_opt_in(default, every_option):
     assert default.kinds == {
-        *("Deployment", "Service", "ConfigMap", "PodDisruptionBudget"),
+        *("Deployment", "Service", "ConfigMap", "PodDisruptionBudget", "CustomResourceDefinition"),
         *("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
         *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "FlowSchema", "PriorityLevelConfiguration"),
     }
@@ -55,7 +61,8 @@ def test_optional_objects_are_opt_in(default, every_option):
 )
 def test_one_name_ties_everything_together(release, values, name):
     chart = Rendered(values, release)
-    assert {each["metadata"]["name"] for each in chart.objects} == {name}
+    own = [each for each in chart.objects if each["kind"] != "CustomResourceDefinition"]
+    assert {each["metadata"]["name"] for each in own} == {name, f"{name}-view"}
     assert {f"--service-name={name}", f"--webhook-name={name}", f"--cert-secret={name}-tls"} <= {
         *chart.container["args"]
     }
@@ -77,6 +84,10 @@ def test_helms_conventions(every_option):
 def test_the_test_pod_is_not_behind_the_service(default):
     (pod,) = (each for each in default.hooks if each["kind"] == "Pod")
     assert not default["Service"]["spec"]["selector"].items() <= pod["metadata"]["labels"].items()
+
+
+def test_the_definitions_can_be_left_out():
+    assert "CustomResourceDefinition" not in Rendered({"crds": {"install": False}}).kinds
 
 
 def test_ports_line_up():
@@ -148,9 +159,15 @@ def test_self_managed_rights_name_their_objects(default):
         ("secrets",): {"create"},
         ("secrets", "gpugate-tls"): {"get", "list", "watch", "update"},
     }
-    writable = {target for target, verbs in grants(default["ClusterRole"]).items() if verbs - {"get", "list", "watch"}}
+    writable = {
+        target
+        for target, verbs in grants(default["ClusterRole", "gpugate"]).items()
+        if verbs - {"get", "list", "watch"}
+    }
     assert writable == {
         ("resourcequotas/status",),
+        ("gpubudgets/status",),
+        ("appliedgpubudgets",),
         ("mutatingwebhookconfigurations", "gpugate"),
         ("validatingwebhookconfigurations", "gpugate"),
     }
@@ -159,7 +176,7 @@ def test_self_managed_rights_name_their_objects(default):
 def mounted_secret(chart):
     """Also checks that gpugate reads its certificate from files, and has no right to manage one."""
     assert "--tls-cert-file=/etc/gpugate/tls/tls.crt" in chart.container["args"]
-    resources = {target[0] for target in grants(chart["Role"]) | grants(chart["ClusterRole"])}
+    resources = {target[0] for target in grants(chart["Role"]) | grants(chart["ClusterRole", "gpugate"])}
     assert not resources & {"secrets", "mutatingwebhookconfigurations", "validatingwebhookconfigurations"}
     (name,) = (volume["secret"]["secretName"] for volume in chart.pod["spec"]["volumes"] if "secret" in volume)
     return name

@@ -56,10 +56,26 @@ def assert_limits(expected, pod):
                 assert quantity(limits[resource_name(short)]) == quantity(value), limits
 
 
+def required_terms(pod):
+    affinity = pod["spec"].get("affinity", {}).get("nodeAffinity", {})
+    return affinity.get("requiredDuringSchedulingIgnoredDuringExecution", {}).get("nodeSelectorTerms", [])
+
+
+def assert_steering(expected, sent, pod):
+    added = [{"key": key, "operator": "In", "values": values} for key, values in expected.items()]
+    terms = required_terms(sent)
+    if added:
+        terms = [
+            term | {"matchExpressions": term.get("matchExpressions", []) + added} if term else term for term in terms
+        ]
+    assert required_terms(pod) == (terms or ([{"matchExpressions": added}] if added else []))
+
+
 def assert_patched_pod(step, result):
     expected, pod = step.expected, result["object"]
     annotations = pod["metadata"].get("annotations", {})
     assert_limits(expected.get("limits", {}), pod)
+    assert_steering(expected.get("steered", {}), step.subject, pod)
     assert pod["spec"].keys() >= step.subject["spec"].keys()
     for container in containers_of(pod):
         limits, requests = (

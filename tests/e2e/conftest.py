@@ -9,6 +9,7 @@ import pytest
 from support import objects
 from support.chart import Release
 from support.control_plane import TOOLS, ControlPlane, MissingToolError, find_tool
+from support.team import Team
 from support.tenant import Tenant
 
 _namespace_numbers = itertools.count()
@@ -80,6 +81,21 @@ def tenant(api, new_tenant):
     api.create(objects.hami_node("gpu-1"))
     yield new_tenant()
     api.delete("/api/v1/nodes")
+
+
+@pytest.fixture
+def new_team(api, new_tenant):
+    teams = []
+
+    def make(members):
+        teams.append(Team(api, f"group-{next(_namespace_numbers)}", new_tenant))
+        for _ in range(members):
+            teams[-1].add_member()
+        return teams[-1]
+
+    yield make
+    for each in teams:
+        each.clear()
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ CHECKS = {
     "cards",
     "modes",
     "quotas",
+    "budgets",
     "path",
     "usage",
     "pods",

@@ -138,7 +138,7 @@ def test_a_mark_ahead_of_the_cluster_is_replaced(api, release, tenant):
 
 def test_a_ledger_of_a_newer_version_is_never_overwritten(api, release, tenant):
     tenant.limit(1000)
-    stored = store_ledger(tenant, version="2")
+    stored = store_ledger(tenant, version="3")
     release.up()
 
     reply = tenant.try_create()

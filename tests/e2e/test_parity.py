@@ -13,7 +13,7 @@ from support.cases import load_cases, quantity
 
 # A case's existing pods are stored as they are written, so this label lets them past the webhooks.
 EXISTING = "tests.gpugate.io/existing"
-ORDER = ("Namespace", "Node", "Queue", "ConfigMap", "Pod", "LimitRange", "ResourceQuota")
+ORDER = ("Namespace", "Node", "Queue", "ConfigMap", "Pod", "LimitRange", "ResourceQuota", "GPUBudget")
 
 
 # Sorted so that cases with one configuration share one `helm install`.
@@ -122,6 +122,7 @@ def patched_fields(pod):
         },
         "schedulerName": pod["spec"].get("schedulerName") or "default-scheduler",
         "runtimeClassName": pod["spec"].get("runtimeClassName"),
+        "nodeAffinity": pod["spec"].get("affinity", {}).get("nodeAffinity"),
     }
 
 

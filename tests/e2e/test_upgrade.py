@@ -34,6 +34,7 @@ def test_upgrade_and_roll_back(api, scratch_release, tenant, released):
         for _ in range(2):
             pods = eventually(lambda: len(pods := tenant.pods()) >= ROOM and pods, "a full quota")
             assert len(pods) == ROOM
+            assert api.get(tenant.ledger_path)["data"]["version"] == "1"
             for pod in pods[:8]:
                 api.delete(f"{tenant.pods_path}/{pod['metadata']['name']}")
 

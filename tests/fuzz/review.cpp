@@ -15,14 +15,15 @@ std::unique_ptr<const cache::ClusterState> make_state() {
   const auto node = parse_single(R"(
     metadata:
       name: node
-      labels: {nvidia.com/gpu.count: 2, nvidia.com/gpu.memory: 15360}
+      labels: {nvidia.com/gpu.product: T4, nvidia.com/gpu.count: 2, nvidia.com/gpu.memory: 15360}
       annotations:
-        hami.io/node-nvidia-register: "a,10,15360,100,T4,0,true:b,10,15360,100,T4,0,true:"
+        hami.io/node-nvidia-register: "a,10,15360,100,T4,0,true:b,10,15360,100,T4,0,true:c,10,23028,100,A10,0,true:"
         volcano.sh/node-vgpu-register: "a,10,15360,T4,true:b,10,15360,T4,true:"
     status: {allocatable: {nvidia.com/gpu: 2, volcano.sh/vgpu-number: 20}})",
                                  "node");
   state->nodes.put(node.root(), {});
-  auto quota = parse_single("{metadata: {namespace: a, name: all}, spec: {hard: {}}}", "quota");
+  auto quota =
+      parse_single("{metadata: {namespace: a, name: all}, spec: {hard: {gpugate.io/devices.a10: 0}}}", "quota");
   for (const auto& limit : config.known_limits) {
     quota.json().at("spec").at("hard").as_object()[limit.key] =
         limit.unit_mib == 0 && limit.dimension == quota::Dimension::memory ? "1000Mi" : "1000";
@@ -31,14 +32,20 @@ std::unique_ptr<const cache::ClusterState> make_state() {
   return state;
 }
 
+std::string patch_for(const admission::Request& request, const cache::ClusterState& state) {
+  auto decision = mutate(request, state);
+  steer(decision, {}, state);
+  return decision.patch;
+}
+
 /// A patch must apply, and leave nothing more to patch.
 void check_mutation(admission::Request request, const cache::ClusterState& state) {
-  const auto patch = mutate(request, state).patch;
+  const auto patch = patch_for(request, state);
   if (patch.empty()) return;
   json::value patched(request.object.json(), {});
   admission::apply_patch(patched, patch);
   request.object = Field(patched);
-  fuzz::expect(mutate(request, state).patch.empty());
+  fuzz::expect(patch_for(request, state).empty());
 }
 
 std::string answer_to(std::string_view body, const FieldFilter& filter, const cache::ClusterState& state) {

@@ -19,6 +19,7 @@ CLUSTER_SCOPED = {
     "ClusterRoleBinding",
     "CustomResourceDefinition",
     "FlowSchema",
+    "GPUBudget",
     "MutatingWebhookConfiguration",
     "Namespace",
     "Node",

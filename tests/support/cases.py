@@ -29,6 +29,7 @@ EXPECTATIONS = {
     "alone",
     "omits",
     "placed",
+    "steered",
 }
 # The builders pass any other key on as a field of the spec, where a misspelt expectation would assert nothing.
 _POD_KEYS = {
@@ -44,6 +45,7 @@ _KEYS = {
     "workload": {"of", "replicas", "metadata", "jobLabels", "activeDeadlineSeconds", "strategy", "suspend"},
     "gang": {"minAvailable", "queue"},
     "quota": {"name", "namespace", "scopes", "scopeSelector"},
+    "budget": {"name", "team", "namespaceSelector", "scopes", "scopeSelector"},
     "node": _NODE_KEYS,
     "hami-node": _NODE_KEYS | {"cards"},
     "volcano-node": {"cards", "labels", "factor"},
@@ -191,6 +193,7 @@ _UNNAMED: dict[str, Callable[..., Object]] = {
     "gang": _gang,
     "limit-range": lambda defaults, name: objects.limit_range(name, defaults),
     "quota": lambda hard, name, **options: objects.quota(name, hard, **options),
+    "budget": lambda hard, name, **options: objects.budget(name, hard, **options),
 }
 
 
@@ -200,7 +203,8 @@ def build(entry: Object, name: str) -> Object:
     _allow_only(entry, {builder, *_KEYS[builder]})
     if builder in _NAMED:
         return _NAMED[builder](argument, **dict(rest))
-    return _UNNAMED[builder](argument, **{"name": "budget" if builder == "quota" else name, **dict(rest)})
+    name = {"quota": "budget", "budget": "research"}.get(builder, name)
+    return _UNNAMED[builder](argument, **{"name": name, **dict(rest)})
 
 
 def read_case(table: str, name: str, body: Object) -> Case:
@@ -226,7 +230,8 @@ def _check_expectations(step: Step) -> None:
             raise ValueError(f"{key} must be a list of texts: {step.expected}")
     if not step.allowed or step.subject["kind"] != "Pod":
         _allow_only(
-            step.expected, EXPECTATIONS - {"limits", "scheduler", "annotated", "env", "fields", "untouched", "alone"}
+            step.expected,
+            EXPECTATIONS - {"limits", "scheduler", "annotated", "env", "fields", "untouched", "alone", "steered"},
         )
 
 

@@ -61,8 +61,8 @@ class Release:
         self.api.patch(f"/api/v1/namespaces/{NAMESPACE}/services/{NAME}", route)
         self._read_deployment()
 
-    def upgrade(self) -> None:
-        self._helm("upgrade", NAME, str(CHART), "--reset-then-reuse-values")
+    def upgrade(self, *flags: str) -> None:
+        self._helm("upgrade", NAME, str(CHART), "--reset-then-reuse-values", *flags)
         self._read_deployment()
 
     def roll_back(self) -> None:

@@ -15,9 +15,17 @@ from typing import Self
 
 from support.api import Api, Json, eventually
 
-TOOLS = ("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "openssl")
+TOOLS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "helm", "openssl")
 # Node lifecycle and pod collection stay off: they would taint our nodes and remove pods, for want of a kubelet.
-CONTROLLERS = ("serviceaccount", "namespace", "resourcequota", "deployment", "replicaset", "garbagecollector")
+CONTROLLERS = (
+    "serviceaccount",
+    "namespace",
+    "resourcequota",
+    "deployment",
+    "replicaset",
+    "garbagecollector",
+    "clusterrole-aggregation",
+)
 
 _ports_given: set[int] = set()
 
@@ -153,6 +161,14 @@ class ControlPlane:
             yield
         finally:
             self._processes["etcd"].send_signal(signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def scheduling(self) -> Iterator[None]:
+        self._spawn("kube-scheduler", f"--kubeconfig={self.kubeconfig}", "--secure-port=0", "--leader-elect=false")
+        try:
+            yield
+        finally:
+            self._kill("kube-scheduler")
 
     def issue(self, name: str, subject: str, *extensions: str) -> tuple[Path, Path]:
         """A certificate and key from the CA that signs the API server's, and that it trusts for clients."""

@@ -7,6 +7,7 @@ from support.api import Api, Json, becomes, collection_path, eventually, path_of
 
 VOLCANO_QUEUE = ("scheduling.volcano.sh/v1beta1", "Queue")
 KAI_QUEUE = ("scheduling.run.ai/v2", "Queue")
+GPU_BUDGET = ("gpugate.io/v1alpha1", "GPUBudget")
 VOLCANO_JOB = ("batch.volcano.sh/v1alpha1", "Job")
 
 

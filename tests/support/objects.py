@@ -22,6 +22,7 @@ CARDS = {
     "A30": ("NVIDIA A30", 24576),
     "A100-40": ("NVIDIA A100-SXM4-40GB", 40960),
     "A100": ("NVIDIA A100-SXM4-80GB", 81920),
+    "H100": ("NVIDIA H100 80GB HBM3", 81559),
 }
 
 
@@ -154,6 +155,12 @@ def quota(name: str, hard: Amounts, namespace: str = NAMESPACE, **spec: Any) -> 
         "metadata": metadata(name, namespace, None, None),
         "spec": {"hard": keys, **spec},
     }
+
+
+def budget(name: str, hard: Amounts, team: str = "research", **spec: Any) -> Object:
+    """A GPUBudget over the namespaces with that `team` label. Its keys are written as for `quota`."""
+    spec = {"namespaceSelector": {"matchLabels": {"team": team}}} | quota(name, hard, **spec)["spec"]
+    return {"apiVersion": "gpugate.io/v1alpha1", "kind": "GPUBudget", "metadata": {"name": name}, "spec": spec}
 
 
 def namespace(name: str, labels: Amounts | None = None, annotations: Amounts | None = None) -> Object:

@@ -29,7 +29,8 @@ std::string full_workload() {
 }
 
 /// Enough for a kind whose filter looks into no list.
-constexpr std::string_view plain_object = "{metadata: {}, spec: {}, status: {}}";
+constexpr std::string_view plain_object =
+    "{metadata: {}, spec: {namespaceSelector: {matchLabels: {a: b}}}, status: {}}";
 
 /// The first part of the filter that has members of its own, but of which the sample has nothing.
 std::string part_not_filled(const Field& sample, const FieldFilter& filter) {

@@ -5,6 +5,7 @@
 
 #include "catch.hpp"
 #include "kube/async.hpp"
+#include "quota/ledger/protocol.hpp"
 #include "webhook/cache/cache.hpp"
 
 namespace gpugate {
@@ -23,7 +24,9 @@ TEST_CASE("nothing that could reach the cluster state outlives its lock") {
   STATIC_REQUIRE_FALSE(CanBeTakenOut<const quota::UsageIndex*>);
   STATIC_REQUIRE_FALSE(CanBeTakenOut<std::span<const quota::Quota>>);
   STATIC_REQUIRE_FALSE(CanBeTakenOut<std::string_view>);
-  STATIC_REQUIRE_FALSE(CanBeTakenOut<cache::NamespaceState>);
+  STATIC_REQUIRE_FALSE(CanBeTakenOut<quota::Watched>);
+  STATIC_REQUIRE_FALSE(CanBeTakenOut<quota::Account>);
+  STATIC_REQUIRE_FALSE(CanBeTakenOut<std::vector<quota::Account>>);
   STATIC_REQUIRE_FALSE(CanBeTakenOut<Task<>>);
 }
 

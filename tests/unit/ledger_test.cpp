@@ -19,10 +19,10 @@ struct Replica {
   Time now;
 
   std::vector<Verdict> round(const std::vector<ReservationRequest>& requests = {}) {
-    tracker.observe(ledger, pods, ended_pods, now);
-    auto decided = tracker.decide(ledger, pods, quotas, requests, now);
+    tracker.observe(ledger, CountedPods(pods), ended_pods, now);
+    auto decided = tracker.decide(ledger, CountedPods(pods), quotas, requests, now);
     ledger = decided.ledger;
-    tracker.observe(ledger, pods, ended_pods, now);
+    tracker.observe(ledger, CountedPods(pods), ended_pods, now);
     return decided.verdicts;
   }
   Verdict::Kind ask(const Consumer& pod) { return round({{pod, {}}}).front().kind; }

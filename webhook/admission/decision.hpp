@@ -8,7 +8,6 @@
 namespace gpugate::admission {
 
 using cache::ClusterState;
-using cache::NamespaceState;
 using config::Mode;
 using devices::PricedRequest;
 
@@ -33,7 +32,8 @@ inline std::string_view name_of(Reason reason) { return reason_names.at(static_c
 
 struct Refusal {
   Reason reason;
-  std::string message;  // its first line stands alone
+  std::string message;        // its first line stands alone
+  bool is_steerable = false;  // sent again, the pod would be patched so as to fit
 };
 
 /// An object to be judged, from an AdmissionReview or a file.
@@ -58,7 +58,7 @@ struct Decision {
   std::vector<std::string> warnings;
   std::string patch;  // RFC 6902 operations; empty if there are none
 
-  /// Until this has been to the ledger and `settle` has been called, the decision is not final.
+  /// Until this has been to the ledgers and `settle` or `steer` has been called, the decision is not final.
   std::optional<quota::ReservationRequest> reservation;
   std::optional<api::Pod> pod;         // a new one that wants it, so that a refusal can say what would fit
   bool may_fail_native_quota = false;  // by the watched quotas; see `foresee_native_refusal`
@@ -67,6 +67,7 @@ struct Decision {
   std::vector<PricedRequest> priced;
   std::vector<quota::LimitCheck> checks;
   std::optional<devices::Allocation> allocation;
+  bool is_steered = false;
   std::string outlook;  // the forecast, as a warning for a pod that is admitted
 
   [[nodiscard]] bool allowed() const { return !refusal || mode != Mode::enforce; }

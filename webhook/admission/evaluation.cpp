@@ -107,6 +107,7 @@ Evaluation evaluate(const Pod& pod, const ClusterState& state, devices::Stage st
                         price_each(std::move(parsed.requests), state.nodes.inventory()),
                         std::move(parsed.error),
                         parsed.is_fraction,
+                        parsed.routed_on_evidence,
                         std::move(parsed.edits),
                         std::move(parsed.warnings),
                         std::move(found)};

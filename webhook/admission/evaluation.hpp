@@ -10,6 +10,7 @@ struct Evaluation {
   std::vector<PricedRequest> priced_requests;
   std::optional<std::string> error;
   bool is_fraction = false;  // see ParsedRequests
+  bool routed_on_evidence = false;
   devices::Edits edits;
   std::vector<std::string> warnings;  // of how it is read and patched
   std::vector<std::string> hints;     // of what it seems to have meant

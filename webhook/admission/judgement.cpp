@@ -13,18 +13,22 @@ using api::Pod;
 using Fit = devices::Price::Fit;
 
 /// What the card's size is needed for; empty if the pod can go without.
-std::string need_for_size(const Pod& pod, const devices::PodRequest& pod_request,
-                          std::span<const quota::Quota> quotas) {
-  for (const auto& quota : quotas) {
-    for (const auto& limit : quota.limits) {
-      if (limit.dimension == quota::Dimension::memory && limit.counts(pod_request.profile->quota_of) &&
-          quota.covers(quota::scope_facts(pod))) {
-        return fmt::format("{} of quota {} must count", limit.key, excerpt(quota.name));
+std::string need_for_size(const Pod& pod, const PricedRequest& priced, std::span<const quota::Account> accounts) {
+  const auto& profile = *priced.request.profile;
+  const auto counts_a_guess = [&](const quota::Limit& limit) {
+    const auto is_one = [&](const devices::ModelCharge& each) { return !each.sized && limit.names(each.model); };
+    return limit.counts(profile.quota_of) || std::ranges::any_of(priced.price.models, is_one);
+  };
+  for (const auto& account : accounts) {
+    for (const auto& quota : account.quotas) {
+      for (const auto& limit : quota.limits) {
+        if (limit.dimension == quota::Dimension::memory && counts_a_guess(limit) &&
+            quota.covers(quota::scope_facts(pod)))
+          return fmt::format("{} of {} {} must count", excerpt(limit.key), quota.noun, excerpt(quota.name));
       }
     }
   }
-  return pod_request.has_percentage_to_rewrite() ? fmt::format("{} must be told", pod_request.profile->scheduler_name())
-                                                 : "";
+  return priced.request.has_percentage_to_rewrite() ? fmt::format("{} must be told", profile.scheduler_name()) : "";
 }
 
 void judge_fit(const Pod& pod, const PricedRequest& priced, const ClusterState& state, Decision& decision) {
@@ -36,8 +40,9 @@ void judge_fit(const Pod& pod, const PricedRequest& priced, const ClusterState& 
   } else if (price.fit == Fit::never && is_own) {
     decision.warn(first_line(never_fits_message(priced)));
   }
-  const auto quotas = decision.lifted.quota ? std::span<const quota::Quota>() : state.quotas.in(pod.name_space);
-  if (const auto need = price.sized() ? "" : need_for_size(pod, request, quotas); !need.empty()) {
+  const auto accounts =
+      decision.lifted.quota || price.sized() ? std::vector<quota::Account>() : state.accounts_of(pod.name_space);
+  if (const auto need = price.sized() ? "" : need_for_size(pod, priced, accounts); !need.empty()) {
     decision.refuse(Reason::unknown_card_size, unknown_size_message(priced, state.nodes.inventory(), need));
   } else if (price.fit == Fit::no_cards && is_own) {
     decision.warn(no_cards_message(request, state.nodes.inventory()));
@@ -54,7 +59,7 @@ void judge_queue(const Pod& pod, const Evaluation& evaluation, const ClusterStat
     const auto queues = state.queues(kind);
     if (queues.empty() || profile->scheduler_name() != scheduler) continue;
     const auto names =
-        named ? std::vector{*named} : quota::queues_of(pod, kind, state.in_namespace(pod.name_space).annotations);
+        named ? std::vector{*named} : quota::queues_of(pod, kind, state.namespace_named(pod.name_space).annotations);
     for (const auto& priced : evaluation.priced_requests) {
       const auto excess = quota::queue_excess(queues, names, pod, priced);
       if (excess && excess->certain) {

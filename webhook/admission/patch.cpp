@@ -1,5 +1,7 @@
 #include "webhook/admission/patch.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
@@ -10,6 +12,8 @@ namespace gpugate::admission {
 namespace {
 
 using devices::Edit;
+
+constexpr std::string_view required_key = "requiredDuringSchedulingIgnoredDuringExecution";
 
 std::string escaped(std::string key) {
   boost::replace_all(key, "~", "~0");
@@ -39,6 +43,29 @@ class PatchWriter {
         add("/spec/" + edit.key) = edit.value.value_or("");
         break;
     }
+  }
+
+  /// Terms are alternatives, so each needs it. An empty one matches no node, and would with it.
+  void require(const api::Requirement& label) {
+    const json::object expression{
+        {"key", label.key}, {"operator", "In"}, {"values", json::array(label.values.begin(), label.values.end())}};
+    const auto& terms = pod_->affinity.terms;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const auto path =
+          fmt::format("/spec/affinity/nodeAffinity/{}/nodeSelectorTerms/{}/matchExpressions", required_key, i);
+      if (!terms[i].labels.empty()) {
+        add(path + "/-") = expression;
+      } else if (!terms[i].empty()) {
+        add(path).emplace_array().push_back(expression);
+      }
+    }
+    if (!terms.empty()) return;
+    if (!pod_->affinity.has_affinity) add("/spec/affinity").emplace_object();
+    if (!pod_->affinity.has_node_affinity) add("/spec/affinity/nodeAffinity").emplace_object();
+    json::object term;
+    term["matchExpressions"].emplace_array().push_back(expression);
+    auto& required = add(fmt::format("/spec/affinity/nodeAffinity/{}", required_key)).emplace_object();
+    required["nodeSelectorTerms"].emplace_array().push_back(term);
   }
 
   [[nodiscard]] std::string text() const { return operations_.empty() ? "" : json::serialize(operations_); }
@@ -100,6 +127,7 @@ std::string unescaped(std::string_view token) {
 std::string render_patch(const api::Pod& pod, const devices::Edits& edits) {
   PatchWriter writer(pod);
   edits.for_each([&](const Edit& edit) { writer.write(edit); });
+  if (const auto& label = edits.required()) writer.require(*label);
   return writer.text();
 }
 

@@ -8,6 +8,7 @@
 #include "webhook/admission/pods.hpp"
 #include "webhook/admission/quota_lint.hpp"
 #include "webhook/admission/quota_refusal.hpp"
+#include "webhook/admission/steering.hpp"
 #include "webhook/admission/workload_validation.hpp"
 #include "workloads/workload.hpp"
 
@@ -31,10 +32,40 @@ api::Pod pod_in(const Field& object, const Request& request, const ClusterState&
   return pod;
 }
 
+/// The steering with which the pod would have been admitted, had the mutator known what the ledgers know now.
+std::optional<Steering> missed_steering(const Decision& decision, std::span<const quota::LimitCheck> checks,
+                                        const Room& room) {
+  auto steering = decision.pod && full_model(checks) != nullptr ? find_steering(*decision.pod, room) : std::nullopt;
+  if (!steering) return std::nullopt;
+  const auto& pod = steering->pod;
+  const auto rest = room.checks(pod.name_space, steering->evaluation.consumer(pod));
+  return std::ranges::none_of(rest, &quota::LimitCheck::exceeded) ? steering : std::nullopt;
+}
+
+void refuse_for_room(std::span<const quota::LimitCheck> checks, const ClusterState& state, Decision& decision) {
+  if (decision.lifted.quota) return;
+  const Room room(state, checks);
+  const auto steering = decision.refusal ? std::nullopt : missed_steering(decision, checks, room);
+  if (steering && decision.mode != Mode::enforce) {
+    decision.warn("if enforced: " + steering->summary);
+  } else if (steering) {
+    decision.refusal = {Reason::quota_exceeded,
+                        fmt::format("{}\nThat room went while this pod was being admitted. Sent again, it will be {}.",
+                                    quota_message(checks, decision.priced, nullptr, room), steering->summary),
+                        true};
+  } else {
+    // A GPU limit says more than the native one that the pod may exceed too.
+    if (decision.refusal && decision.refusal->reason == Reason::quota_exceeded) decision.refusal.reset();
+    decision.refuse(Reason::quota_exceeded,
+                    quota_message(checks, decision.priced, decision.pod ? &*decision.pod : nullptr, room));
+  }
+}
+
 }  // namespace
 
 bool is_judged(std::string_view group, std::string_view kind) {
-  return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || workloads::is_workload(group, kind);
+  return (group.empty() && (kind == "Pod" || kind == "ResourceQuota")) || api::budget_kind().is(group, kind) ||
+         workloads::is_workload(group, kind);
 }
 
 Decision mutate(const Request& request, const ClusterState& state) {
@@ -45,6 +76,11 @@ Decision mutate(const Request& request, const ClusterState& state) {
     mutate_pod(pod_in(request.object, request, state), state, decision);
   }
   return decision;
+}
+
+void steer(Decision& decision, const quota::Verdict& verdict, const ClusterState& state) {
+  if (decision.pod) steer_pod(*decision.pod, Room(state, verdict.checks), decision);
+  decision.reservation.reset();
 }
 
 Decision validate(const Request& request, const ClusterState& state) {
@@ -58,8 +94,8 @@ Decision validate(const Request& request, const ClusterState& state) {
   } else if (is_pod(request)) {
     validate_pod_update(pod_in(request.object, request, state), pod_in(request.old_object, request, state), request,
                         state, decision);
-  } else if (request.kind == "ResourceQuota") {
-    validate_quota(request, *state.config, decision);
+  } else if (request.kind == "ResourceQuota" || request.kind == api::budget_kind().name) {
+    validate_quota(request, state, decision);
   } else {
     validate_workload(request, state, decision);
   }
@@ -77,10 +113,7 @@ void foresee_native_refusal(Decision& decision, std::span<const quota::Quota> qu
 void settle(Decision& decision, quota::Verdict verdict, const ClusterState& state) {
   using Kind = quota::Verdict::Kind;
   if (verdict.kind == Kind::exceeded && !decision.priced.empty()) {
-    // A GPU limit says more than the native one that the pod may exceed too.
-    if (decision.refusal && decision.refusal->reason == Reason::quota_exceeded) decision.refusal.reset();
-    decision.refuse(Reason::quota_exceeded,
-                    quota_message(verdict.checks, decision.priced, decision.pod ? &*decision.pod : nullptr, state));
+    refuse_for_room(verdict.checks, state, decision);
   } else if (verdict.kind == Kind::held_back) {
     decision.refuse(Reason::owner_held_back, held_back_message());
   } else if (verdict.kind != Kind::admitted) {
@@ -93,7 +126,7 @@ void settle(Decision& decision, quota::Verdict verdict, const ClusterState& stat
 void settle_from_memory(Decision& decision, std::string_view name_space, const ClusterState& state) {
   foresee_native_refusal(decision, state.quotas.in(name_space));
   if (!decision.reservation) return;
-  settle(decision, weigh(*decision.reservation, state.quotas.in(name_space), state.pods.in(name_space)), state);
+  settle(decision, weigh(*decision.reservation, name_space, state.accounts_of(name_space)), state);
 }
 
 }  // namespace gpugate::admission

@@ -5,11 +5,15 @@
 // The one admission pipeline. `serve` and `check` both call it. An object of the wrong shape throws FieldError.
 namespace gpugate::admission {
 
-/// Patches a new pod. It never refuses: that is for `validate`, which sees the final pod.
+/// Patches a new pod. It never refuses: that is for `validate`, which sees the final pod. If the decision wants a
+/// reservation, which is a dry run, take that to the ledgers and then call `steer`.
 Decision mutate(const Request& request, const ClusterState& state);
 
-/// Judges a pod, a workload or a quota. If the decision wants a reservation, take that to the ledger and then call
-/// `settle`.
+/// Keeps the pod off the models that have no room. What the verdict does not say is taken from the watches.
+void steer(Decision& decision, const quota::Verdict& verdict, const ClusterState& state);
+
+/// Judges a pod, a workload, a quota or a budget. If the decision wants a reservation, take that to the ledgers and
+/// then call `settle`.
 Decision validate(const Request& request, const ClusterState& state);
 
 /// Refuses the pod if Kubernetes' own quota will, so that it reserves nothing. It is for before the ledger, and wants

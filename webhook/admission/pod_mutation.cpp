@@ -1,7 +1,7 @@
-#include "webhook/admission/evaluation.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/patch.hpp"
 #include "webhook/admission/pods.hpp"
+#include "webhook/admission/steering.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -45,16 +45,7 @@ void hide_devices(const Pod& pod, const ClusterState& state, Evaluation& evaluat
   }
 }
 
-}  // namespace
-
-void mutate_pod(const Pod& pod, const ClusterState& state, Decision& decision) {
-  auto evaluation = evaluate(pod, state, devices::Stage::draft, Hints::skip);
-  if (evaluation.error) {
-    // No validator will be called to say it.
-    if (evaluation.is_fraction) decision.warn(*evaluation.error);
-    return;
-  }
-  decision.warn(evaluation.warnings);
+void finish_edits(const Pod& pod, const ClusterState& state, Evaluation& evaluation) {
   auto& edits = evaluation.edits;
   if (const auto scheduler = scheduler_for(pod, evaluation, state); scheduler != pod.scheduler) {
     edits.set_spec("schedulerName", std::string(scheduler));
@@ -65,7 +56,36 @@ void mutate_pod(const Pod& pod, const ClusterState& state, Decision& decision) {
   if (state.config->annotate && !evaluation.priced_requests.empty())
     edits.set_annotation(pod, "gpugate.io/charge", charge_text(evaluation.priced_requests));
   hide_devices(pod, state, evaluation);
-  decision.patch = render_patch(pod, edits);
+}
+
+}  // namespace
+
+void mutate_pod(Pod pod, const ClusterState& state, Decision& decision) {
+  auto evaluation = evaluate(pod, state, devices::Stage::draft, Hints::skip);
+  if (evaluation.error) {
+    // No validator will be called to say it.
+    if (evaluation.is_fraction) decision.warn(*evaluation.error);
+    return;
+  }
+  decision.warn(evaluation.warnings);
+  finish_edits(pod, state, evaluation);
+  decision.patch = render_patch(pod, evaluation.edits);
+  if (!may_need_steering(pod, evaluation, state) || state.mode(pod.name_space) != Mode::enforce) return;
+  decision.reservation = {.consumer = evaluation.consumer(pod), .was = {}, .dry_run = true};
+  decision.pod = std::move(pod);
+}
+
+void steer_pod(const Pod& pod, const Room& room, Decision& decision) {
+  auto steering = find_steering(pod, room);
+  if (!steering) return;
+  auto& evaluation = steering->evaluation;
+  decision.warnings.clear();
+  decision.warn(steering->summary);
+  decision.warn(evaluation.warnings);
+  finish_edits(steering->pod, room.state(), evaluation);
+  steering->confinement.add_to(evaluation.edits, pod);
+  decision.patch = render_patch(pod, evaluation.edits);
+  decision.is_steered = true;
 }
 
 }  // namespace gpugate::admission

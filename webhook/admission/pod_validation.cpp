@@ -56,9 +56,9 @@ void validate_new_pod(Pod pod, const Request& request, const ClusterState& state
   judge_alone(pod, evaluation, state, decision);
   if (evaluation.priced_requests.empty() || (evaluation.error && !decision.allowed())) return;
 
-  const auto quotas = state.in_namespace(pod.name_space).quotas;
-  if (quota::ReservationRequest reservation{evaluation.consumer(pod), {}}; quota::is_limited(reservation, quotas)) {
-    decision.may_fail_native_quota = quota::native_excess(pod, quotas).has_value();
+  quota::ReservationRequest reservation{evaluation.consumer(pod), {}};
+  if (quota::is_limited(reservation, state.accounts_of(pod.name_space))) {
+    decision.may_fail_native_quota = quota::native_excess(pod, state.quotas.in(pod.name_space)).has_value();
     ask_for_room(std::move(reservation), request, decision);
   }
   if (request.wants_forecast && decision.allowed() && !evaluation.error && evaluation.priced_requests.size() == 1) {
@@ -76,15 +76,16 @@ void validate_pod_update(const Pod& pod, const Pod& old, const Request& request,
   if (evaluation.priced_requests.empty() || pod.finished || pod.has_deadline == old.has_deadline) return;
 
   decision.lifted = state.config->lifted_for(pod);
-  const auto name_space = state.in_namespace(pod.name_space);
   quota::ReservationRequest reservation{evaluation.consumer(pod), quota::scope_facts(old)};
   // A retried update must not ride on the reservation of an earlier one, which may be about to expire.
   reservation.consumer.owner = request.uid;
   // It moves with the charge that it has, which may be from a node that is gone.
-  if (const auto* live = name_space.pods.find(pod.name); live != nullptr && live->consumer.uid == pod.uid) {
+  if (const auto* live = state.pods.in(pod.name_space).find(pod.name);
+      live != nullptr && live->consumer.uid == pod.uid) {
     reservation.consumer.usage = live->consumer.usage;
   }
-  if (quota::is_limited(reservation, name_space.quotas)) ask_for_room(std::move(reservation), request, decision);
+  if (quota::is_limited(reservation, state.accounts_of(pod.name_space)))
+    ask_for_room(std::move(reservation), request, decision);
   decision.priced = std::move(evaluation.priced_requests);
 }
 

@@ -4,16 +4,17 @@
 
 namespace gpugate::admission {
 
-/// A key of a ResourceQuota that will not do what its author meant.
+/// A key of a ResourceQuota or a budget that will not do what its author meant.
 struct QuotaMistake {
   std::string key;
   bool refused = false;
   std::string problem;
   std::string fix;
+  std::string_view reason = "UnknownKey";  // for a condition
 };
 
-std::vector<QuotaMistake> lint_quota(const StringMap& hard, const config::Config& config);
+std::vector<QuotaMistake> lint_quota(const quota::Quota& quota, const ClusterState& state);
 
-void validate_quota(const Request& request, const config::Config& config, Decision& decision);
+void validate_quota(const Request& request, const ClusterState& state, Decision& decision);
 
 }  // namespace gpugate::admission

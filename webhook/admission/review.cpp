@@ -28,7 +28,7 @@ json::object status_of(const Refusal& refusal) {
     return json::object{{"status", "Failure"}, {"code", code}, {"reason", reason}, {"message", refusal.message}};
   };
   if (refusal.reason == Reason::bad_request) return status(400, "BadRequest");
-  if (refusal.reason < Reason::owner_held_back) return status(403, "Forbidden");
+  if (refusal.reason < Reason::owner_held_back && !refusal.is_steerable) return status(403, "Forbidden");
   auto passing =
       refusal.reason == Reason::unavailable ? status(503, "ServiceUnavailable") : status(429, "TooManyRequests");
   passing["details"].emplace_object()["retryAfterSeconds"] = 1;
@@ -38,8 +38,9 @@ json::object status_of(const Refusal& refusal) {
 }  // namespace
 
 FieldFilter review_filter() {
-  const auto object =
-      (api::pod_kind().filter | api::resource_quota_kind().filter | workloads::workload_filter()).members;
+  const auto object = (api::pod_kind().filter | api::resource_quota_kind().filter | api::budget_spec_filter() |
+                       workloads::workload_filter())
+                          .members;
   const FieldFilter request{"request",
                             {{"uid"},
                              {"kind"},

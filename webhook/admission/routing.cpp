@@ -91,6 +91,10 @@ std::optional<RoutingObstacle> obstacle_to_routing(const api::Pod& pod, const de
   return std::nullopt;
 }
 
+bool has_a_node(const api::Pod& pod, const devices::PodRequest& request, const ClusterState& state) {
+  return reach(pod, request, state, [](Origin /*origin*/) { return true; }) == Reach::node;
+}
+
 bool is_better_left_alone(const api::Pod& pod, const devices::ParsedRequests& unrouted, const RoutingObstacle& obstacle,
                           const ClusterState& state) {
   if (unrouted.error) return false;

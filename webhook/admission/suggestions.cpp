@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "webhook/admission/judgement.hpp"
 #include "webhook/admission/messages.hpp"
+#include "webhook/admission/steering.hpp"
 
 namespace gpugate::admission {
 namespace {
@@ -73,22 +74,16 @@ bool Suggestions::is_admitted(api::Pod changed) const {
 }
 
 bool Suggestions::passes(const api::Pod& changed) const {
-  const auto evaluation = evaluate(changed, *state_, devices::Stage::draft, Hints::skip);
+  const auto& state = room_->state();
+  const auto evaluation = evaluate(changed, state, devices::Stage::draft, Hints::skip);
   Decision alone;
-  judge_alone(changed, evaluation, *state_, alone);
+  judge_alone(changed, evaluation, state, alone);
   const auto has_cards = [](const PricedRequest& priced) { return priced.price.fit == devices::Price::Fit::fits; };
   if (alone.refusal || (has_cards(*priced_) && !std::ranges::all_of(evaluation.priced_requests, has_cards)))
     return false;
-  const auto name_space = state_->in_namespace(changed.name_space);
-  auto verdict = quota::weigh({evaluation.consumer(changed), {}}, name_space.quotas, name_space.pods);
-  return !quota::native_excess(changed, name_space.quotas) &&
-         std::ranges::none_of(verdict.checks, [&](quota::LimitCheck& check) {
-           // The refusal's own figures include the reservations.
-           for (const auto& known : checks_) {
-             if (known.quota == check.quota && known.limit.key == check.limit.key) check.used = known.used;
-           }
-           return check.exceeded();
-         });
+  return !quota::native_excess(changed, state.quotas.in(changed.name_space)) &&
+         std::ranges::none_of(room_->checks(changed.name_space, evaluation.consumer(changed)),
+                              &quota::LimitCheck::exceeded);
 }
 
 api::Pod Suggestions::with_figure(Value value, std::int64_t figure) const {
@@ -148,13 +143,21 @@ std::vector<std::string> Suggestions::smaller_requests() const {
 }
 
 std::optional<std::string> Suggestions::cheaper_model() const {
-  for (const auto& [is_annotation, key, value] : model_choices(*priced_, *state_)) {
+  for (const auto& [is_annotation, key, value] : model_choices(*priced_, room_->state())) {
     auto changed = *pod_;
     replace(is_annotation ? changed.annotations : changed.nodes.selector, key, value);
     if (is_admitted(std::move(changed)))
       return fmt::format("the {} {}: \"{}\"", is_annotation ? "annotation" : "nodeSelector", key, printable(value));
   }
   return std::nullopt;
+}
+
+std::optional<std::string> Suggestions::other_model() const {
+  auto freed = *pod_;
+  const auto dropped = drop_choice_of_model(freed, *priced_->request.profile);
+  const auto steering = dropped.empty() ? std::nullopt : find_steering(freed, *room_);
+  if (!steering || !passes(steering->pod)) return std::nullopt;
+  return fmt::format("on {}, without its {}", models_text(models_of(steering->evaluation)), listed(dropped, " and "));
 }
 
 }  // namespace gpugate::admission

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "webhook/admission/decision.hpp"
+#include "webhook/admission/room.hpp"
 
 namespace gpugate::admission {
 
@@ -8,13 +8,15 @@ namespace gpugate::admission {
 class Suggestions {
  public:
   Suggestions(const api::Pod& pod, const PricedRequest& priced, std::span<const quota::LimitCheck> checks,
-              const ClusterState& state)
-      : pod_(&pod), priced_(&priced), checks_(checks), state_(&state) {}
+              const Room& room)
+      : pod_(&pod), priced_(&priced), checks_(checks), room_(&room) {}
 
   /// "2 GPUs x 250 MiB" and "1 GPU x 400 MiB", for a pod with several GPUs in one container.
   [[nodiscard]] std::vector<std::string> smaller_requests() const;
   /// "the annotation KEY: VALUE", or the same for a nodeSelector.
   [[nodiscard]] std::optional<std::string> cheaper_model() const;
+  /// "on MODEL, without its nodeSelector KEY", for a pod that chose a model which has no room.
+  [[nodiscard]] std::optional<std::string> other_model() const;
 
  private:
   [[nodiscard]] bool is_admitted(api::Pod changed) const;
@@ -26,7 +28,7 @@ class Suggestions {
   const api::Pod* pod_;
   const PricedRequest* priced_;
   std::span<const quota::LimitCheck> checks_;
-  const ClusterState* state_;
+  const Room* room_;
 };
 
 }  // namespace gpugate::admission

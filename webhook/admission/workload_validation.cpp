@@ -7,6 +7,7 @@
 #include "webhook/admission/judgement.hpp"
 #include "webhook/admission/messages.hpp"
 #include "webhook/admission/quota_refusal.hpp"
+#include "webhook/admission/steering.hpp"
 #include "workloads/workload.hpp"
 
 namespace gpugate::admission {
@@ -29,11 +30,19 @@ struct Batch {
   std::int64_t pods;
 };
 
+/// Nothing under a limit on models, for a pod that could be steered to another.
+Amount least_cost(const quota::Consumer& pod, const quota::Quota& quota, const quota::Limit& limit) {
+  const auto is_way_round = [&](const quota::FamilyCharge& line) {
+    return !limit.models.empty() && line.family.starts_with(quota::model_family) && !limit.counts(line.family);
+  };
+  return std::ranges::any_of(pod.usage, is_way_round) ? Amount() : pod.against(quota, limit);
+}
+
 /// What the batches cost under one limit, cheapest pod first.
 class Costs {
  public:
   Costs(const std::vector<Batch>& batches, const quota::Quota& quota, const quota::Limit& limit) {
-    for (const auto& batch : batches) costs_.emplace_back(batch.consumer.against(quota, limit), batch.pods);
+    for (const auto& batch : batches) costs_.emplace_back(least_cost(batch.consumer, quota, limit), batch.pods);
     std::ranges::sort(costs_);
   }
 
@@ -76,6 +85,8 @@ std::vector<std::string> request_signature(const Workload& workload, const devic
       for (const auto& [key, value] : profile->frozen_among(task.pod.annotations))
         parts.push_back(fmt::format("{} {}", key, value));
     }
+    for (const auto& key : catalog.model_labels())
+      std::ranges::move(task.pod.nodes.wanted(key), std::back_inserter(parts));
   }
   return parts;
 }
@@ -101,17 +112,24 @@ quota::Consumer consumer_without_guesses(const api::Pod& pod, const Evaluation& 
   return consumer;
 }
 
-/// Judges one pod of the task as if the namespace were empty.
-Decision judge_task(const Workload& workload, const Workload::Task& task, const Evaluation& evaluation,
+/// Judges one pod of the task as if no other existed. The evaluation becomes that of the pod as it would be steered.
+Decision judge_task(const Workload& workload, const Workload::Task& task, Evaluation& evaluation,
                     const ClusterState& state) {
+  const auto room = Room::empty(state);
   Decision alone;
-  judge_alone(task.pod, evaluation, state, alone, workload.queue);
-  if (evaluation.error || evaluation.priced_requests.empty()) return alone;
-  const auto verdict = quota::weigh({consumer_without_guesses(task.pod, evaluation), {}},
-                                    state.in_namespace(task.pod.name_space).quotas, {});
-  if (verdict.kind == quota::Verdict::Kind::exceeded) {
-    alone.refuse(Reason::quota_exceeded, quota_message(verdict.checks, evaluation.priced_requests, &task.pod, state));
+  auto steering = may_need_steering(task.pod, evaluation, state) ? find_steering(task.pod, room) : std::nullopt;
+  if (steering) {
+    const bool is_enforced = state.mode(task.pod.name_space) == Mode::enforce;
+    alone.warn(fmt::format("{}its pods will be {}", is_enforced ? "" : "if enforced: ", steering->summary));
+    steering->evaluation.hints = std::move(evaluation.hints);
+    evaluation = std::move(steering->evaluation);
   }
+  const auto& pod = steering ? steering->pod : task.pod;
+  judge_alone(pod, evaluation, state, alone, workload.queue);
+  if (evaluation.error || evaluation.priced_requests.empty()) return alone;
+  const auto checks = room.checks(pod.name_space, consumer_without_guesses(pod, evaluation));
+  if (std::ranges::any_of(checks, &quota::LimitCheck::exceeded))
+    alone.refuse(Reason::quota_exceeded, quota_message(checks, evaluation.priced_requests, &pod, room));
   return alone;
 }
 
@@ -120,27 +138,27 @@ void judge_limit(const Workload& workload, const std::vector<Batch>& batches, co
   const Costs costs(batches, quota, limit);
   if (costs.dearest().zero()) return;
   const auto text = [&](Amount amount) { return amount_text(limit.dimension, amount); };
-  const auto where = fmt::format("{}, {}", excerpt(quota.name), limit.key);
+  const auto where = fmt::format("{}, {}", excerpt(quota.name), excerpt(limit.key));
   const auto gang_cost = costs.of_cheapest(workload.gang);
   const auto pods = costs.pods_within(Amount::largest());
   if (gang_cost > limit.hard) {
     decision.refuse(
         Reason::quota_exceeded,
-        fmt::format("exceeded quota: {}: the {} pods that must start together (minAvailable) need {}, limit {}", where,
-                    workload.gang, text(gang_cost), text(limit.hard)));
+        fmt::format("exceeded {}: {}: the {} pods that must start together (minAvailable) need {}, limit {}",
+                    quota.noun, where, workload.gang, text(gang_cost), text(limit.hard)));
   } else if (gang_cost > left) {
     decision.warn(
-        fmt::format("the {} pods that must start together (minAvailable) need {}, but quota {} has {} left; "
+        fmt::format("the {} pods that must start together (minAvailable) need {}, but {} {} has {} left; "
                     "Volcano ends a Job whose pods keep being refused",
-                    workload.gang, text(gang_cost), where, text(left)));
+                    workload.gang, text(gang_cost), quota.noun, where, text(left)));
   } else if (const auto fitting = costs.pods_within(left); fitting < pods) {
-    decision.warn(fmt::format("only {} of {} pods fit in quota {}: they need {}, and it has {} left", fitting, pods,
-                              where, text(costs.of_cheapest(pods)), text(left)));
+    decision.warn(fmt::format("only {} of {} pods fit in {} {}: they need {}, and it has {} left", fitting, pods,
+                              quota.noun, where, text(costs.of_cheapest(pods)), text(left)));
   } else if (workload.surges && pods > 0 && costs.of_cheapest(pods) + costs.dearest() > left) {
     decision.warn(
-        fmt::format("a rolling update has no room to surge in quota {}; set maxSurge to 0 and maxUnavailable "
+        fmt::format("a rolling update has no room to surge in {} {}; set maxSurge to 0 and maxUnavailable "
                     "to 1 or more, or use the Recreate strategy",
-                    where));
+                    quota.noun, where));
   }
 }
 
@@ -189,14 +207,15 @@ void validate_workload(const Request& request, const ClusterState& state, Decisi
   if (request.operation == Request::Operation::update) old = workload_in(request.old_object, request, state);
 
   const auto batches = judge_tasks(workload, state, decision);
-  const auto name_space = state.in_namespace(request.name_space);
   const auto own = old ? running_batches(*old, state) : std::vector<Batch>{};
-  for (const auto& quota : name_space.quotas) {
-    for (const auto& limit : quota.limits) {
-      if (decision.refusal) break;
-      const auto others =
-          name_space.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
-      judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
+  for (const auto& account : state.accounts_of(request.name_space)) {
+    for (const auto& quota : account.quotas) {
+      for (const auto& limit : quota.limits) {
+        if (decision.refusal) break;
+        const auto others =
+            account.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
+        judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
+      }
     }
   }
   if (workload.suspended || (old && request_signature(*old, catalog) == request_signature(workload, catalog))) {

@@ -9,6 +9,7 @@ Now system_now() {
 Cache::Cache(const config::Config& config, Options options)
     : config_(&config), options_(std::move(options)), state_(std::in_place, config, options_.linger, options_.log) {
   state_.write([this](ClusterState& state) {
+    state.trusts_applied_budgets = options_.trusts_applied_budgets;
     for (const auto* store : state.stores()) kinds_.push_back(&store->kind());
   });
 }
@@ -58,6 +59,12 @@ void Cache::put_pod(const api::Pod& pod, std::optional<devices::Allocation> allo
   state_.write([&](ClusterState& state) { state.pods.put(pod, now(), std::move(allocation)); });
 }
 
+void Cache::assume_namespace(const std::string& name) {
+  state_.write([&](ClusterState& state) {
+    if (state.namespaces.find(name) == nullptr) state.namespaces.put(api::assumed_namespace(name));
+  });
+}
+
 void Cache::erase(const api::Kind& kind, const Field& object) {
   change(kind, [&](Store& store) { store.erase(store.key_for(object)); });
 }
@@ -82,7 +89,7 @@ void Cache::catch_up() {
 quota::Verdict Cache::admit(const std::string& name_space, const quota::ReservationRequest& request) {
   return state_.write([&](ClusterState& state) {
     const auto& pods = state.pods.in(name_space);
-    auto verdict = weigh(request, state.quotas.in(name_space), pods);
+    auto verdict = weigh(request, name_space, state.accounts_of(name_space));
     const auto* same_name = pods.find(request.consumer.name);
     const bool adds = !request.dry_run && (same_name == nullptr || same_name->consumer != request.consumer);
     if (adds && (request.forced || verdict.kind == quota::Verdict::Kind::admitted)) {

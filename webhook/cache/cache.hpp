@@ -16,7 +16,8 @@ class Cache {
   struct Options {
     Log log{};
     std::function<Now()> clock = system_now;
-    quota::Duration linger{};  // see NodeStore
+    quota::Duration linger{};             // see NodeStore
+    bool trusts_applied_budgets = false;  // see ClusterState
   };
 
   Cache(const config::Config& config, Options options);
@@ -41,10 +42,16 @@ class Cache {
   /// The same for an object from the API server, which is logged and skipped whatever is wrong with it.
   void put_or_skip(const api::Kind& kind, const Field& object);
   void put_pod(const api::Pod& pod, std::optional<devices::Allocation> allocation = std::nullopt);
+  /// For a namespace that files use but do not describe. One that is known stays as it is.
+  void assume_namespace(const std::string& name);
   void erase(const api::Kind& kind, const Field& object);
   /// Whatever is not put again between these two is erased.
   void begin_list(const api::Kind& kind);
   void end_list(const api::Kind& kind);
+  void clear(const api::Kind& kind) {
+    begin_list(kind);
+    end_list(kind);
+  }
   void catch_up();
 
   /// The embedded cluster's ledger. No API server follows, so an admitted pod exists at once. For any thread.

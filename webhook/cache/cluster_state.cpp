@@ -7,9 +7,40 @@ const api::Namespace& ClusterState::namespace_named(std::string_view name) const
   return found != nullptr ? *found : unknown_namespace_;
 }
 
-NamespaceState ClusterState::in_namespace(std::string_view name) const {
-  const auto& object = namespace_named(name);
-  return {object.labels, object.annotations, quotas.in(name), pods.in(name)};
+bool ClusterState::must_look_up(std::string_view name_space) const {
+  return !name_space.empty() && !budgets.in().empty() && namespaces.find(name_space) == nullptr &&
+         !config->is_exempt(name_space);
+}
+
+std::vector<quota::Account> ClusterState::accounts_of(std::string_view name_space) const {
+  const auto names = members.budgets_of(name_space);
+  const quota::CountedPods own_pods(pods.in(name_space));
+  std::vector<quota::Account> accounts;
+  accounts.reserve(1 + names.size());
+  accounts.push_back({quotas.in(name_space), own_pods});
+  for (const auto& name : names) accounts.push_back(account_of(*budgets.find(name)));
+  if (!trusts_applied_budgets) return accounts;
+  for (const quota::Quota& copy : applied_budgets.in(name_space)) {
+    if (budgets.find(copy.name) == nullptr) accounts.push_back({{&copy, 1}, own_pods});
+  }
+  return accounts;
+}
+
+quota::Account ClusterState::account_of(const quota::Budget& budget) const {
+  const quota::Quota& limits = budget;
+  return {{&limits, 1}, {members.namespaces_of(budget.name), pods.by_namespace()}, budget.uid};
+}
+
+const quota::Budget* ClusterState::budget_for_ledger(std::string_view key) const {
+  if (!key.starts_with(quota::budget_key_prefix)) return nullptr;
+  const auto found = std::ranges::find(budgets.in(), key.substr(quota::budget_key_prefix.size()), &quota::Budget::uid);
+  return found != budgets.in().end() ? &*found : nullptr;
+}
+
+quota::Account ClusterState::account_for_ledger(std::string_view key) const {
+  if (!key.starts_with(quota::budget_key_prefix)) return {quotas.in(key), quota::CountedPods(pods.in(key))};
+  const auto* budget = budget_for_ledger(key);
+  return budget != nullptr ? account_of(*budget) : quota::Account{{}, {{}, pods.by_namespace()}};
 }
 
 std::span<const api::Queue> ClusterState::queues(devices::QueueKind kind) const {

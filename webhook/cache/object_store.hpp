@@ -12,8 +12,11 @@ template <class Object>
 class ObjectStore final : public Store {
  public:
   using Reader = std::function<Object(const Field&)>;
+  /// Is told the name of each object that has come, changed or gone.
+  using Listener = std::function<void(const std::string&)>;
 
-  ObjectStore(List& all, const api::Kind& kind, Reader read) : Store(all, kind), read_(std::move(read)) {}
+  ObjectStore(List& all, const api::Kind& kind, Reader read, Listener changed = {})
+      : Store(all, kind), read_(std::move(read)), changed_(std::move(changed)) {}
 
   /// By name. The objects of a cluster-scoped kind are in the empty namespace.
   [[nodiscard]] std::span<const Object> in(std::string_view name_space = {}) const {
@@ -36,15 +39,14 @@ class ObjectStore final : public Store {
     return names;
   }
 
-  void put(const Field& object, const Now& /*now*/) override {
-    auto fresh = read_(object);
-    auto& objects = by_namespace_[std::string(namespace_in(key_for(object)))];
-    const auto place = place_of(fresh.name, objects);
-    if (place != objects.end() && place->name == fresh.name) {
-      *place = std::move(fresh);
-    } else {
-      objects.insert(place, std::move(fresh));
-    }
+  void put(const Field& object, const Now& /*now*/) override { put(read_(object), namespace_in(key_for(object))); }
+
+  void put(Object fresh, std::string_view name_space = {}) {
+    auto& objects = by_namespace_[std::string(name_space)];
+    auto place = place_of(fresh.name, objects);
+    if (place == objects.end() || place->name != fresh.name) place = objects.emplace(place);
+    *place = std::move(fresh);
+    if (changed_) changed_(place->name);
   }
 
   void erase(const std::string& key) override {
@@ -52,6 +54,7 @@ class ObjectStore final : public Store {
     if (found == by_namespace_.end()) return;
     std::erase_if(found->second, [name = name_in(key)](const Object& object) { return object.name == name; });
     if (found->second.empty()) by_namespace_.erase(found);
+    if (changed_) changed_(std::string(name_in(key)));
   }
 
   [[nodiscard]] std::vector<std::string> keys() const override {
@@ -69,6 +72,7 @@ class ObjectStore final : public Store {
   }
 
   Reader read_;
+  Listener changed_;
   ByName<std::vector<Object>> by_namespace_;
 };
 

@@ -41,7 +41,12 @@ quota::Usage recorded_usage(const Pod& pod, const devices::PricedRequest& priced
   }
   quota::Charge recorded;
   for (const auto& card : allocation.cards) recorded.memory_mib += Amount(card.memory_mib);
-  return {{profile.quota_of, recorded}};
+  auto usage = quota::usage_of({&priced, 1});
+  // The record does not say which of several models gave the memory.
+  if (priced.price.models.size() > 1)
+    std::erase_if(usage, [](const quota::FamilyCharge& line) { return quota::repeats_a_charge(line.family); });
+  for (auto& line : usage) line.charge = recorded;
+  return usage;
 }
 
 bool is_final(const devices::PricedRequest& priced) {
@@ -62,6 +67,7 @@ quota::Usage larger_of(quota::Usage usage, const quota::Usage& other) {
       same->charge = larger(same->charge, line.charge);
     }
   }
+  std::ranges::sort(usage, {}, &quota::FamilyCharge::family);
   return usage;
 }
 

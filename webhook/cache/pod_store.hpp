@@ -15,6 +15,7 @@ class PodStore final : public Store {
       : Store(all, api::pod_kind()), config_(&config), nodes_(&nodes) {}
 
   [[nodiscard]] const quota::UsageIndex& in(std::string_view name_space) const;
+  [[nodiscard]] const ByName<quota::UsageIndex>& by_namespace() const { return usage_; }
   [[nodiscard]] const devices::Occupancy& occupancy() const { return occupancy_; }
   [[nodiscard]] const quota::EndedPods& ended() const { return ended_pods_; }
   /// How many GPU pods there are.

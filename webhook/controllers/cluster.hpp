@@ -20,8 +20,10 @@ class Cluster {
   [[nodiscard]] virtual bool ready() const = 0;
   /// Not from a watch. None, if they cannot be read at once.
   virtual Task<std::vector<quota::Quota>> current_quotas(std::string name_space) = 0;
-  /// Answers by the deadline, if only to say that it could not.
-  virtual Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+  /// Puts a namespace that the watch has yet to bring into the cache. Returns what went wrong, or nothing.
+  virtual Task<std::string> look_up_namespace(std::string name) = 0;
+  /// In every ledger that counts the pod. Answers by the deadline, if only to say that it could not.
+  virtual Task<quota::Verdict> reserve(std::string name_space, std::string review, quota::ReservationRequest request,
                                        SteadyClock::time_point deadline) = 0;
 };
 
@@ -39,7 +41,11 @@ class EmbeddedCluster final : public Cluster {
     };
     co_return cache_->read(copy);
   }
-  Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+  Task<std::string> look_up_namespace(std::string name) override {
+    cache_->assume_namespace(name);
+    co_return "";
+  }
+  Task<quota::Verdict> reserve(std::string name_space, std::string /*review*/, quota::ReservationRequest request,
                                SteadyClock::time_point /*deadline*/) override {
     co_return cache_->admit(name_space, request);
   }

@@ -27,14 +27,14 @@ kube::Request quick(kube::Request request) {
 
 }  // namespace
 
-LedgerReconciler::LedgerReconciler(const LedgerContext& context, std::string name_space)
+LedgerReconciler::LedgerReconciler(const LedgerContext& context, std::string key)
     : context_(&context),
-      name_space_(std::move(name_space)),
-      protocol_(quota::ledger_name(name_space_), context.cache->config().ledger),
+      key_(std::move(key)),
+      protocol_(quota::ledger_name(key_), context.cache->config().ledger),
       news_(context.executor) {}
 
 std::string LedgerReconciler::path() const {
-  return kube::path_of("v1", "configmaps", context_->own_namespace, quota::ledger_name(name_space_));
+  return kube::path_of("v1", "configmaps", context_->own_namespace, quota::ledger_name(key_));
 }
 
 Task<Verdict> LedgerReconciler::reserve(quota::ReservationRequest request, SteadyClock::time_point deadline) {
@@ -52,6 +52,28 @@ Task<Verdict> LedgerReconciler::reserve(quota::ReservationRequest request, Stead
   co_return late;
 }
 
+quota::Versions LedgerReconciler::versions() const {
+  return {context_->pod_watch->position(), context_->namespace_watch->position()};
+}
+
+quota::Watched LedgerReconciler::watched(const ClusterState& state) const {
+  return {state.account_for_ledger(key_), state.pods.ended(), versions(), context_->cache->now().steady};
+}
+
+bool LedgerReconciler::looks_full(const quota::ReservationRequest& request) const {
+  return context_->cache->read(
+      [&](const ClusterState& state) { return protocol_.looks_full(request, watched(state)); });
+}
+
+Task<> LedgerReconciler::undo(std::string review, SteadyClock::time_point deadline) {
+  ++context_->counts->undone;
+  protocol_.undo(review);
+  ++undoers_;
+  start();
+  while (protocol_.is_undoing(review) && SteadyClock::now() < deadline) co_await pause(milliseconds(2));
+  --undoers_;
+}
+
 void LedgerReconciler::answer(Protocol::Ticket ticket, Verdict verdict) {
   const auto* caller = lookup(callers_, ticket);
   if (caller == nullptr || (*caller)->verdict) return;
@@ -61,7 +83,8 @@ void LedgerReconciler::answer(Protocol::Ticket ticket, Verdict verdict) {
 }
 
 bool LedgerReconciler::has_unanswered() const {
-  return std::ranges::any_of(callers_, [](const auto& entry) { return !entry.second->verdict; });
+  return std::ranges::any_of(callers_, [](const auto& entry) { return !entry.second->verdict; }) ||
+         (protocol_.has_undoing() && last_error_.empty());
 }
 
 void LedgerReconciler::changed(quota::StoredLedger stored) {
@@ -71,7 +94,8 @@ void LedgerReconciler::changed(quota::StoredLedger stored) {
 
 bool LedgerReconciler::is_needless() const {
   const auto& stored = protocol_.stored();
-  return !working_ && callers_.empty() && stored && stored->state == quota::StoredLedger::State::missing;
+  return !working_ && callers_.empty() && undoers_ == 0 && stored &&
+         stored->state == quota::StoredLedger::State::missing;
 }
 
 std::size_t LedgerReconciler::reservations() const {
@@ -81,7 +105,7 @@ std::size_t LedgerReconciler::reservations() const {
 
 void LedgerReconciler::tidy() {
   const auto is_due = [this](const ClusterState& state) {
-    return protocol_.needs_tidying(state.quotas.in(name_space_));
+    return protocol_.needs_tidying(state.account_for_ledger(key_).quotas);
   };
   if (SteadyClock::now() >= rest_until_ && context_->cache->read(is_due)) start();
 }
@@ -105,10 +129,7 @@ Task<> LedgerReconciler::work() {
 }
 
 Task<> LedgerReconciler::run_round() {
-  const auto next_step = [this](const ClusterState& state) {
-    return protocol_.next({state.pods.in(name_space_), state.pods.ended(), state.quotas.in(name_space_),
-                           context_->pod_watch->position(), context_->cache->now().steady});
-  };
+  const auto next_step = [this](const ClusterState& state) { return protocol_.next(watched(state)); };
   for (bool ended = false; !ended;) {
     auto step = context_->cache->read(next_step);
     ended = std::holds_alternative<Protocol::EndRound>(step);
@@ -121,7 +142,7 @@ SteadyClock::duration LedgerReconciler::take_failure(const std::runtime_error& e
   protocol_.step_failed();
   ++context_->counts->errors;
   if (std::exchange(last_error_, error.what()) != error.what()) {
-    context_->log.error("ledger unavailable", {{"namespace", name_space_}, {"error", last_error_}});
+    context_->log.error("ledger unavailable", {{"namespace", key_}, {"error", last_error_}});
   }
   rest_until_ = SteadyClock::now() + seconds(2);
   const auto* refusal = dynamic_cast<const kube::ApiError*>(&error);
@@ -146,7 +167,7 @@ Task<> LedgerReconciler::carry_out(Protocol::ReadLedger /*step*/) {
 /// A watch is usually only moments behind the mark, and waiting for it costs less than a list.
 Task<> LedgerReconciler::carry_out(Protocol::AwaitWatch /*step*/) {
   if (SteadyClock::now() < watch_is_late_until_) co_return;
-  const auto is_behind = [this] { return protocol_.is_behind(context_->pod_watch->position()); };
+  const auto is_behind = [this] { return protocol_.is_behind(versions()); };
   const auto deadline = SteadyClock::now() + milliseconds(300);
   while (is_behind() && SteadyClock::now() < deadline) co_await pause(milliseconds(3));
   if (is_behind()) watch_is_late_until_ = SteadyClock::now() + seconds(2);
@@ -158,11 +179,13 @@ std::optional<quota::LivePod> LedgerReconciler::live_pod(const Field& object) co
 }
 
 Task<> LedgerReconciler::carry_out(Protocol::GetPod step) {
+  const std::string name_space(is_of_budget() ? cache::namespace_in(step.name) : key_);
+  const std::string name(is_of_budget() ? cache::name_in(step.name) : step.name);
   std::optional<quota::LivePod> found;
   // No pod has a name that needs escaping, and the API server would take it for another path.
-  if (kube::url_encode(step.name) == step.name) {
+  if (kube::url_encode(name_space + name) == name_space + name) {
     const auto& pods = api::pod_kind();
-    const auto request = quick({"GET", kube::path_of(pods, name_space_, step.name)});
+    const auto request = quick({"GET", kube::path_of(pods, name_space, name)});
     const auto response = co_await context_->client->send(request);
     if (response.status != 404) {
       const auto object = kube::parse_response(response, pods.filter);
@@ -172,18 +195,45 @@ Task<> LedgerReconciler::carry_out(Protocol::GetPod step) {
   protocol_.pod_read(found);
 }
 
+Task<std::uint64_t> LedgerReconciler::list_pods(std::string name_space, quota::UsageIndex& pods) {
+  const kube::ObjectHandler add = [&](const Field& object) {
+    auto live = live_pod(object);
+    if (live && is_of_budget()) live->consumer.name = quota::qualified_name(name_space, live->consumer.name);
+    if (live) pods.put(std::move(*live));
+  };
+  const auto collection = kube::collection_of(api::pod_kind(), name_space);
+  co_return co_await kube::list(*context_->client, collection, add);
+}
+
 Task<> LedgerReconciler::carry_out(Protocol::ListPods /*step*/) {
   ++context_->counts->lists;
   quota::UsageIndex pods;
-  const kube::ObjectHandler add = [&](const Field& object) {
-    if (auto live = live_pod(object)) pods.put(std::move(*live));
-  };
-  const auto collection = kube::collection_of(api::pod_kind(), name_space_);
-  const auto version = co_await kube::list(*context_->client, collection, add);
-  if (const auto& stored = protocol_.stored(); stored && stored->state == quota::StoredLedger::State::damaged) {
-    context_->log.error("ledger damaged; starting it afresh", {{"namespace", name_space_}});
+  std::uint64_t version = 0;
+  std::uint64_t newest_namespace = 0;
+  if (is_of_budget()) {
+    const auto selector = context_->cache->read([this](const ClusterState& state) {
+      const auto* budget = state.budget_for_ledger(key_);
+      return budget != nullptr ? budget->namespace_selector : std::vector<api::Requirement>();
+    });
+    std::vector<std::string> members;
+    const kube::ObjectHandler add = [&](const Field& object) {
+      auto name_space = api::read_namespace(object);
+      // A replica that does not know the budget can only start a damaged ledger afresh, and then counts every
+      // namespace.
+      if (!selects(selector, name_space.labels)) return;
+      newest_namespace = std::max(newest_namespace, name_space.version);
+      members.push_back(std::move(name_space.name));
+    };
+    const auto namespaces = kube::collection_of(api::namespace_kind());
+    version = co_await kube::list(*context_->client, namespaces, add);
+    for (const auto& member : members) co_await list_pods(member, pods);
+  } else {
+    version = co_await list_pods(key_, pods);
   }
-  protocol_.pods_listed(std::move(pods), version);
+  if (const auto& stored = protocol_.stored(); stored && stored->state == quota::StoredLedger::State::damaged) {
+    context_->log.error("ledger damaged; starting it afresh", {{"namespace", key_}});
+  }
+  protocol_.pods_listed(std::move(pods), version, newest_namespace);
 }
 
 /// This is the one place where reservations are written.
@@ -191,7 +241,7 @@ Task<> LedgerReconciler::carry_out(Protocol::WriteLedger step) {
   const bool creates = step.version == 0;
   const auto request =
       quick({creates ? "POST" : "PUT", creates ? kube::path_of("v1", "configmaps", context_->own_namespace) : path(),
-             quota::encode_ledger(step.ledger, name_space_, step.version)});
+             quota::encode_ledger(step.ledger, key_, step.version)});
   context_->counts->written_bytes += request.body.size();
   const auto started = SteadyClock::now();
   const auto response = co_await context_->client->send(request);

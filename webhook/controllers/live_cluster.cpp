@@ -5,7 +5,10 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
+#include "api/metadata.hpp"
 #include "quota/ledger/format.hpp"
+#include "quota/ledger/transaction.hpp"
+#include "webhook/controllers/budget_status.hpp"
 #include "webhook/controllers/quota_status.hpp"
 
 namespace gpugate::controllers {
@@ -14,7 +17,7 @@ using std::chrono::milliseconds;
 
 LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, cache::Cache& cache,
                          const std::string& own_namespace, const Log& log)
-    : cache_(&cache), context_{executor, &client, &cache, nullptr, own_namespace, log, &counts_} {
+    : cache_(&cache), context_{executor, &client, &cache, nullptr, nullptr, own_namespace, log, &counts_} {
   for (const auto* kind : cache.kinds()) {
     const auto& watch = watches_.emplace_back(
         kind->resource(), kube::collection_of(*kind),
@@ -22,14 +25,15 @@ LiveCluster::LiveCluster(const Executor& executor, kube::Client& client, cache::
                    [&cache, kind](const Field& object) { cache.erase(*kind, object); },
                    [&cache, kind] { cache.begin_list(*kind); }, [&cache, kind] { cache.end_list(*kind); }});
     if (*kind == api::pod_kind()) context_.pod_watch = &watch;
+    if (*kind == api::namespace_kind()) context_.namespace_watch = &watch;
   }
   watch_ledgers();
 }
 
 void LiveCluster::watch_ledgers() {
   const auto reconciler_of = [this](const Field& config_map) -> LedgerReconciler* {
-    const auto name_space = config_map["metadata"]["labels"][quota::ledger_label].string();
-    return config_map["metadata"]["name"].text() == quota::ledger_name(name_space) ? &reconciler(name_space) : nullptr;
+    const auto key = config_map["metadata"]["labels"][quota::ledger_label].string();
+    return config_map["metadata"]["name"].text() == quota::ledger_name(key) ? &reconciler(key) : nullptr;
   };
   kube::Sink sink{[reconciler_of](const Field& object) {
                     if (auto* found = reconciler_of(object)) found->changed(quota::decode_ledger(object));
@@ -46,8 +50,8 @@ void LiveCluster::watch_ledgers() {
   watches_.emplace_back("configmaps", std::move(ledgers), std::move(sink));
 }
 
-LedgerReconciler& LiveCluster::reconciler(const std::string& name_space) {
-  return reconcilers_.try_emplace(name_space, context_, name_space).first->second;
+LedgerReconciler& LiveCluster::reconciler(const std::string& key) {
+  return reconcilers_.try_emplace(key, context_, key).first->second;
 }
 
 Task<> LiveCluster::await_first_lists(const kube::Watch* except) const {
@@ -67,6 +71,7 @@ Task<> LiveCluster::run() {
   ready_ = true;
   context_.log.info("lists complete");
   spawn(context_.executor, publish_quota_status(*context_.client, *cache_, context_.log));
+  spawn(context_.executor, publish_budget_status(*context_.client, *cache_, context_.log));
   for (;;) {
     co_await pause(jittered(milliseconds(400)));
     cache_->catch_up();
@@ -77,7 +82,7 @@ Task<> LiveCluster::run() {
 void LiveCluster::tidy_ledgers() {
   std::erase_if(reconcilers_, [](const auto& entry) { return entry.second.is_needless(); });
   std::uint64_t reservations = 0;
-  for (auto& [name_space, ledger] : reconcilers_) {
+  for (auto& [key, ledger] : reconcilers_) {
     ledger.tidy();
     reservations += ledger.reservations();
   }
@@ -102,16 +107,54 @@ Task<std::vector<quota::Quota>> LiveCluster::list_quotas(std::string name_space)
   co_return quotas;
 }
 
-Task<quota::Verdict> LiveCluster::reserve(std::string name_space, quota::ReservationRequest request,
+Task<std::string> LiveCluster::look_up_namespace(std::string name) {
+  return asio::co_spawn(context_.executor, get_namespace(std::move(name)), asio::use_awaitable);
+}
+
+Task<std::string> LiveCluster::get_namespace(std::string name) const {
+  // No namespace has a name that needs escaping.
+  if (kube::url_encode(name) != name) co_return "";
+  const auto& kind = api::namespace_kind();
+  kube::Request request{"GET", kube::path_of(kind, "", name)};
+  request.timeout = std::chrono::seconds(2);
+  const auto response = co_await context_.client->send(request);
+  if (response.status == 404) co_return "";
+  try {
+    const auto document = kube::parse_response(response, kind.filter);
+    const Field object(document, kind.filter);
+    // If the watch has passed it meanwhile, the cache knows better.
+    if (api::read_version(object) > context_.namespace_watch->position()) cache_->put(kind, object);
+  } catch (const std::runtime_error& error) {
+    co_return fmt::format("namespace {} could not be read: {}", name, error.what());
+  }
+  co_return "";
+}
+
+Task<quota::Verdict> LiveCluster::reserve(std::string name_space, std::string review, quota::ReservationRequest request,
                                           SteadyClock::time_point deadline) {
-  return asio::co_spawn(context_.executor, reserve_here(std::move(name_space), std::move(request), deadline),
+  return asio::co_spawn(context_.executor,
+                        reserve_here(std::move(name_space), std::move(review), std::move(request), deadline),
                         asio::use_awaitable);
 }
 
-Task<quota::Verdict> LiveCluster::reserve_here(std::string name_space, quota::ReservationRequest request,
-                                               SteadyClock::time_point deadline) {
-  auto task = reconciler(name_space).reserve(std::move(request), deadline);
-  co_return co_await std::move(task);
+Task<quota::Verdict> LiveCluster::reserve_here(std::string name_space, std::string review,
+                                               quota::ReservationRequest request, SteadyClock::time_point deadline) {
+  const auto begin = [&](const cache::ClusterState& state) {
+    return quota::Transaction(request, {name_space, state.namespace_named(name_space).version, review},
+                              state.accounts_of(name_space));
+  };
+  auto transaction = cache_->read(begin);
+  transaction.try_first([this](const auto& part) { return reconciler(part.ledger).looks_full(part.request); });
+  while (const auto* part = transaction.next()) {
+    auto verdict = reconciler(part->ledger).reserve(part->request, deadline);
+    transaction.answered(co_await std::move(verdict));
+  }
+  // Before the answer, so that the sender's next pod finds the room.
+  for (const auto& part : transaction.to_undo()) {
+    auto undoing = reconciler(part.ledger).undo(part.request.consumer.review, deadline);
+    co_await std::move(undoing);
+  }
+  co_return transaction.verdict();
 }
 
 }  // namespace gpugate::controllers

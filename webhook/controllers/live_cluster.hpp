@@ -18,7 +18,8 @@ class LiveCluster final : public Cluster {
   [[nodiscard]] const cache::Cache& cache() const override { return *cache_; }
   [[nodiscard]] bool ready() const override { return ready_; }
   Task<std::vector<quota::Quota>> current_quotas(std::string name_space) override;
-  Task<quota::Verdict> reserve(std::string name_space, quota::ReservationRequest request,
+  Task<std::string> look_up_namespace(std::string name) override;
+  Task<quota::Verdict> reserve(std::string name_space, std::string review, quota::ReservationRequest request,
                                SteadyClock::time_point deadline) override;
 
   [[nodiscard]] const std::list<kube::Watch>& watches() const { return watches_; }
@@ -26,10 +27,11 @@ class LiveCluster final : public Cluster {
 
  private:
   void watch_ledgers();
-  LedgerReconciler& reconciler(const std::string& name_space);
-  Task<quota::Verdict> reserve_here(std::string name_space, quota::ReservationRequest request,
+  LedgerReconciler& reconciler(const std::string& key);
+  Task<quota::Verdict> reserve_here(std::string name_space, std::string review, quota::ReservationRequest request,
                                     SteadyClock::time_point deadline);
   Task<std::vector<quota::Quota>> list_quotas(std::string name_space) const;
+  Task<std::string> get_namespace(std::string name) const;
   Task<> await_first_lists(const kube::Watch* except) const;
   void tidy_ledgers();
 

@@ -5,6 +5,8 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "webhook/admission/quota_lint.hpp"
+
 namespace gpugate::server {
 namespace {
 
@@ -70,6 +72,34 @@ void read_state(const cache::ClusterState& state, Samples& samples) {
       .sample(state.nodes.changes());
 }
 
+void read_budgets(const cache::ClusterState& state, Samples& samples) {
+  const auto for_each_limit = [&](const auto& action) {
+    for (const auto& budget : state.budgets.in()) {
+      for (const auto& limit : budget.limits)
+        action(budget, limit, Samples::Labels{{"budget", budget.name}, {"key", limit.key}});
+    }
+  };
+  samples.metric("budget_used", "What live pods hold under a budget's key, in MiB, cores or devices");
+  for_each_limit([&](const quota::Budget& budget, const quota::Limit& limit, Samples::Labels labels) {
+    samples.sample(state.account_of(budget).pods.used(budget, limit).value(), std::move(labels));
+  });
+  samples.metric("budget_namespace_used", "The part of that which one namespace holds");
+  for_each_limit([&](const quota::Budget& budget, const quota::Limit& limit, Samples::Labels labels) {
+    labels.push_back({"namespace", ""});
+    for (const auto& name : state.members.namespaces_of(budget.name)) {
+      labels.back().value = name;
+      samples.sample(state.pods.in(name).used(budget, limit).value(), labels);
+    }
+  });
+  samples.metric("budget_limit", "The limit of a budget's key, in MiB, cores or devices");
+  for_each_limit([&](const quota::Budget& /*budget*/, const quota::Limit& limit, Samples::Labels labels) {
+    samples.sample(limit.hard.value(), std::move(labels));
+  });
+  samples.metric("budget_valid", "Whether gpugate knows every key and every model of a budget");
+  for (const auto& budget : state.budgets.in())
+    samples.sample(admission::lint_quota(budget, state).empty() ? 1 : 0, {{"budget", budget.name}});
+}
+
 void read_live_cluster(const controllers::LiveCluster& live, Samples& samples) {
   const auto& ledger = live.ledger_counts();
   samples.metric("ledger_writes_total", "Ledger writes that succeeded").sample(ledger.writes);
@@ -77,6 +107,8 @@ void read_live_cluster(const controllers::LiveCluster& live, Samples& samples) {
   samples.metric("ledger_conflicts_total", "Ledger writes that lost to another replica").sample(ledger.conflicts);
   samples.metric("ledger_errors_total", "Failures to read or write a ledger").sample(ledger.errors);
   samples.metric("ledger_lists_total", "Pod lists made because the watch could not be trusted").sample(ledger.lists);
+  samples.metric("ledger_undone_total", "Reservations taken back because another ledger refused the pod")
+      .sample(ledger.undone);
   samples.metric("ledger_reservations", "Reservations in all ledgers").sample(ledger.reservations);
   samples.metric("watch_age_seconds", "Time since a watch last heard from the API server");
   for (const auto& watch : live.watches()) {
@@ -95,6 +127,11 @@ struct Metrics::Reviews {
   prometheus::Registry registry;
   std::map<Outcome, prometheus::Counter*> counters;
   std::map<Endpoint, prometheus::Histogram*> durations;
+  prometheus::Counter* steered = &prometheus::BuildCounter()
+                                      .Name("gpugate_steered_pods_total")
+                                      .Help("Patches that keep a pod off a model with no room")
+                                      .Register(registry)
+                                      .Add({});
 };
 
 Metrics::Metrics() : reviews_(std::make_unique<Reviews>()) {
@@ -131,13 +168,17 @@ Metrics::~Metrics() = default;
 
 void Metrics::count(Endpoint endpoint, const admission::Decision& decision, SteadyClock::duration took) {
   reviews_->counters.at(outcome_of(endpoint, decision))->Increment();
+  if (decision.is_steered) reviews_->steered->Increment();
   reviews_->durations.at(endpoint)->Observe(std::chrono::duration<double>(took).count());
 }
 
 std::string Metrics::render(const Sources& sources) const {
   Samples samples;
   samples.families() = reviews_->registry.Collect();
-  sources.cache->read([&](const cache::ClusterState& state) { read_state(state, samples); });
+  sources.cache->read([&](const cache::ClusterState& state) {
+    read_state(state, samples);
+    read_budgets(state, samples);
+  });
   if (sources.live != nullptr) read_live_cluster(*sources.live, samples);
   samples.metric("unreadable_objects_total", "Objects that were skipped as unreadable")
       .sample(sources.cache->times_skipped());

@@ -13,6 +13,8 @@ namespace {
 
 using admission::Reason;
 
+constexpr std::size_t most_held_bytes = std::size_t{32} << 20U;
+
 std::optional<HttpResponse> screen(const HttpRequest& request) {
   if (request.path != "/mutate" && request.path != "/validate") {
     return HttpResponse{404, "not found; the routes are /mutate and /validate\n"};
@@ -39,15 +41,28 @@ struct WebhookRoutes::PendingReview {
 
   Endpoint endpoint;
   SteadyClock::time_point started = SteadyClock::now();
+  SteadyClock::time_point deadline;
+  bool lacks_namespace = false;  // so the decision knows of none of its budgets
   admission::Envelope envelope;
   admission::Decision decision;
   std::string kind;
   std::string name_space;
   std::string name;
+
+  /// Only a pod that takes a GPU can overshoot.
+  void refuse_without_namespace(std::string_view cause) {
+    if (endpoint != Endpoint::validate || kind != "Pod" || decision.priced.empty()) return;
+    decision.refuse(Reason::unavailable, admission::unavailable_message(cause));
+    if (!decision.allowed()) decision.reservation.reset();
+  }
 };
 
 WebhookRoutes::WebhookRoutes(controllers::Cluster& cluster, Metrics& metrics, Log log)
-    : cluster_(&cluster), metrics_(&metrics), log_(std::move(log)), filter_(admission::review_filter()) {}
+    : cluster_(&cluster),
+      metrics_(&metrics),
+      log_(std::move(log)),
+      filter_(admission::review_filter()),
+      held_bytes_(std::make_shared<std::atomic<std::size_t>>()) {}
 
 void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
   // Enough for an ordinary pod's fields, with no allocation.
@@ -64,6 +79,7 @@ void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
       decision.mode = state.mode(request.name_space);
       if (cluster_->ready() || state.config->is_exempt(request.name_space)) {
         decision = pending.endpoint == Endpoint::mutate ? mutate(request, state) : validate(request, state);
+        pending.lacks_namespace = state.must_look_up(request.name_space);
       } else {
         decision.refuse(Reason::unavailable,
                         admission::unavailable_message("this replica is still reading the cluster"));
@@ -80,24 +96,45 @@ void WebhookRoutes::judge(std::string_view body, PendingReview& pending) const {
 Answer WebhookRoutes::respond(const HttpRequest& request) const {
   if (auto refusal = screen(request)) return std::move(*refusal);
   auto pending = std::make_unique<PendingReview>(request.path == "/mutate" ? Endpoint::mutate : Endpoint::validate);
+  // Steering can do without the ledgers, and must leave the validator its time.
+  pending->deadline =
+      pending->started + time_allowed(request.query.value("timeout")) / (pending->endpoint == Endpoint::mutate ? 4 : 1);
   judge(request.body, *pending);
+  if (pending->lacks_namespace) {
+    if (Permit room(*held_bytes_); room.grow_to(request.body.size(), most_held_bytes))
+      return look_up(std::move(pending), std::string(request.body), std::move(room));
+    pending->refuse_without_namespace("too many reviews are waiting for their namespaces");
+  }
   if (!pending->decision.reservation) return conclude(*pending);
-  const auto deadline = pending->started + time_allowed(request.query.value("timeout"));
-  return reserve(std::move(pending), deadline);
+  return reserve(std::move(pending));
 }
 
-Task<HttpResponse> WebhookRoutes::reserve(std::unique_ptr<PendingReview> pending,
-                                          SteadyClock::time_point deadline) const {
+Task<HttpResponse> WebhookRoutes::look_up(std::unique_ptr<PendingReview> pending, std::string body, Permit room) const {
+  auto reading = cluster_->look_up_namespace(pending->name_space);
+  const auto error = co_await std::move(reading);
+  judge(std::exchange(body, {}), *pending);
+  room.give_back();
+  if (pending->lacks_namespace && !error.empty()) pending->refuse_without_namespace(error);
+  if (!pending->decision.reservation) co_return conclude(*pending);
+  co_return co_await reserve(std::move(pending));
+}
+
+Task<HttpResponse> WebhookRoutes::reserve(std::unique_ptr<PendingReview> pending) const {
   if (pending->decision.may_fail_native_quota) {
     auto reading = cluster_->current_quotas(pending->name_space);
     const auto quotas = co_await std::move(reading);
     foresee_native_refusal(pending->decision, quotas);
   }
   auto request = std::move(pending->decision.reservation).value_or(quota::ReservationRequest());
-  auto verdict = cluster_->reserve(pending->name_space, std::move(request), deadline);
+  auto verdict = cluster_->reserve(pending->name_space, pending->envelope.uid, std::move(request), pending->deadline);
   auto answer = co_await std::move(verdict);
-  cluster_->cache().read(
-      [&](const cache::ClusterState& state) { settle(pending->decision, std::move(answer), state); });
+  cluster_->cache().read([&](const cache::ClusterState& state) {
+    if (pending->endpoint == Endpoint::mutate) {
+      steer(pending->decision, answer, state);
+    } else {
+      settle(pending->decision, std::move(answer), state);
+    }
+  });
   co_return conclude(*pending);
 }
 
@@ -106,7 +143,7 @@ HttpResponse WebhookRoutes::conclude(const PendingReview& pending) const {
   metrics_->count(pending.endpoint, decision, SteadyClock::now() - pending.started);
   HttpResponse response;
   if (decision.refusal) {
-    const auto& [reason, message] = *decision.refusal;
+    const auto& [reason, message, is_steerable] = *decision.refusal;
     log_.info(decision.allowed() ? "would refuse" : "refused", {{"kind", pending.kind},
                                                                 {"namespace", pending.name_space},
                                                                 {"name", pending.name},

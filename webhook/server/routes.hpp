@@ -2,6 +2,7 @@
 
 #include "base/json/parse.hpp"
 #include "webhook/server/metrics.hpp"
+#include "webhook/server/permit.hpp"
 
 namespace gpugate::server {
 
@@ -15,14 +16,15 @@ class WebhookRoutes {
  private:
   struct PendingReview;
   void judge(std::string_view body, PendingReview& pending) const;
-  [[nodiscard]] Task<HttpResponse> reserve(std::unique_ptr<PendingReview> pending,
-                                           SteadyClock::time_point deadline) const;
+  [[nodiscard]] Task<HttpResponse> look_up(std::unique_ptr<PendingReview> pending, std::string body, Permit room) const;
+  [[nodiscard]] Task<HttpResponse> reserve(std::unique_ptr<PendingReview> pending) const;
   [[nodiscard]] HttpResponse conclude(const PendingReview& pending) const;
 
   controllers::Cluster* cluster_;
   Metrics* metrics_;
   Log log_;
   FieldFilter filter_;
+  std::shared_ptr<std::atomic<std::size_t>> held_bytes_;  // of the bodies that wait for their namespace
 };
 
 /// GET /healthz, /readyz and /metrics.

@@ -62,3 +62,17 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.namespace }} uses more {{ $labels.key }} than its quota {{ $labels.quota }} allows."
+      - alert: GpugateBudgetOvershot
+        expr: >-
+          max by (budget, key) (gpugate_budget_used{job="gpugate"})
+          > max by (budget, key) (gpugate_budget_limit{job="gpugate"})
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "The namespaces of budget {{ $labels.budget }} use more {{ $labels.key }} than it allows."
+      - alert: GpugateBudgetInvalid
+        expr: max by (budget) (gpugate_budget_valid{job="gpugate"}) == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Budget {{ $labels.budget }} has a key that limits nothing. Its condition Valid says which."

@@ -16,11 +16,14 @@ metadata:
   labels:
     {{- include "gpugate.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [""], resources: [nodes, namespaces, resourcequotas, limitranges], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, resourcequotas, limitranges], verbs: [list, watch]}
   # That it exists shows an autoscaler.
   - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods, namespaces], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [resourcequotas/status], verbs: [patch]}
+  - {apiGroups: [gpugate.io], resources: [gpubudgets], verbs: [list, watch]}
+  - {apiGroups: [gpugate.io], resources: [gpubudgets/status], verbs: [patch]}
+  - {apiGroups: [gpugate.io], resources: [appliedgpubudgets], verbs: [list, watch, create, update, delete]}
   - {apiGroups: [scheduling.volcano.sh, scheduling.run.ai], resources: [queues], verbs: [list, watch]}
   {{- if $selfManaged }}
   # To keep caBundle current.
@@ -29,6 +32,17 @@ rules:
     resourceNames: [{{ $name }}]
     verbs: [get, list, watch, patch]
   {{- end }}
+---
+# Part of view, and through that of edit and admin.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-view
+  labels:
+    {{- include "gpugate.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [gpugate.io], resources: [appliedgpubudgets], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -45,7 +59,7 @@ kind: Role
 metadata:
   {{- include "gpugate.metadata" . | nindent 2 }}
 rules:
-  # The ledgers, one for each limited namespace.
+  # The ledgers, one for each limited namespace and each budget.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, update, delete]}
   {{- if $selfManaged }}
   # RBAC cannot limit create to one name.

@@ -59,6 +59,11 @@ webhooks:
         expression: |-
           object.spec.?hard.orValue({}).exists(k,
             k.contains('/') && !k.startsWith('count/') && !k.contains('.k8s.io/'))
+
+  - name: budgets.gpugate.io
+    {{- $advisory | nindent 4 }}
+    rules:
+      - {apiGroups: [gpugate.io], apiVersions: [v1alpha1], resources: [gpubudgets], operations: [CREATE, UPDATE]}
   {{- end }}
   {{- if .Values.webhook.nearMisses }}
 
