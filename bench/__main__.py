@@ -10,7 +10,7 @@ from pathlib import Path
 from support.api import ApiError
 from support.control_plane import MissingToolError
 
-from bench import creates, fidelity, neighbours, reviews, scale, soak
+from bench import budgets, creates, fidelity, neighbours, reviews, scale, soak
 from bench.report import MeasurementError, Row, hardware, progress, table
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "scale": scale.measure,
     "fidelity": fidelity.measure,
     "creates": creates.measure,
+    "budgets": budgets.measure,
     "neighbours": neighbours.measure,
     "soak": soak.measure,
 }

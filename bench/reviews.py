@@ -32,13 +32,13 @@ _PODS = {
 }
 
 
-class _Case(NamedTuple):
+class Case(NamedTuple):
     server: str
     endpoint: str = ""
     request: str = ""
 
 
-class _Target(NamedTuple):
+class Target(NamedTuple):
     pid: int
     load: wrk.Load
 
@@ -51,8 +51,8 @@ def measure(directory: Path, quick: bool) -> list[Row]:
         floor = stack.enter_context(programs.floor(certificate, free_port(), launcher=on_server_core()))
         sent = review.review_of(_PODS["MiB"])
         targets = {
-            _Case("floor"): _Target(floor.pid, wrk.Load(floor.port, "/validate", sent, [wrk.ALLOWED])),
-            _Case("OPA"): stack.enter_context(_opa(directory, certificate)),
+            Case("floor"): Target(floor.pid, wrk.Load(floor.port, "/validate", sent, [wrk.ALLOWED])),
+            Case("OPA"): stack.enter_context(_opa(directory, certificate)),
         }
         for name, cluster in clusters.items():
             progress(f"  loading the {name} cluster")
@@ -60,8 +60,8 @@ def measure(directory: Path, quick: bool) -> list[Row]:
             server = stack.enter_context(Server(*flags, launcher=on_server_core()))
             require_usage_of(cluster, server)
             _require_refusal(server.port, "/validate")
-            targets |= _targets_of(name, server)
-        rounds = _interleaved_rounds(targets, 1 if quick else 11)
+            targets |= targets_of(name, server)
+        rounds = interleaved_rounds(targets, 1 if quick else 11)
     return list(_rows(rounds, large))
 
 
@@ -77,7 +77,7 @@ def _cluster_flags(directory: Path, name: str, cluster: Cluster) -> list[str]:
 
 
 @contextlib.contextmanager
-def _opa(directory: Path, certificate: programs.Certificate) -> Iterator[_Target]:
+def _opa(directory: Path, certificate: programs.Certificate) -> Iterator[Target]:
     free = {_NAMESPACE: large_cluster.ROOMY_LIMITS, _NO_ROOM: {"gpumem": 5999}}
     by_resource = {
         namespace: {objects.resource_name(name): amount for name, amount in amounts.items()}
@@ -87,7 +87,7 @@ def _opa(directory: Path, certificate: programs.Certificate) -> Iterator[_Target
     data_file.write_bytes(encode({"free": by_resource}))
     with programs.opa(certificate, data_file, on_server_core()) as opa:
         _require_refusal(opa.port, "/")
-        yield _Target(opa.pid, wrk.Load(opa.port, "/", review.review_of(_PODS["MiB"]), wrk.ALLOWED_WITH_UID))
+        yield Target(opa.pid, wrk.Load(opa.port, "/", review.review_of(_PODS["MiB"]), wrk.ALLOWED_WITH_UID))
 
 
 def _response(port: int, path: str, pod: Object) -> Object:
@@ -103,22 +103,22 @@ def _require_refusal(port: int, path: str) -> None:
     require(response["allowed"] is False, f"2 GPUs x 3000 MiB passed a limit of 5999 MiB: {response}")
 
 
-def _targets_of(name: str, server: Server) -> dict[_Case, _Target]:
+def targets_of(name: str, server: Server) -> dict[Case, Target]:
     targets = {}
     for request, pod in _PODS.items():
         mutated = apply_patch(pod, patch_of(_response(server.port, "/mutate", pod)))
         require(mutated["spec"]["schedulerName"] == "hami-scheduler", f"the {request} pod was not routed to HAMi")
         for endpoint, subject, wanted in (("/validate", mutated, wrk.ALLOWED_WITH_UID), ("/mutate", pod, wrk.PATCHED)):
             load = wrk.Load(server.port, endpoint, review.review_of(subject), wanted)
-            targets[_Case(name, endpoint, request)] = _Target(server.process.pid, load)
+            targets[Case(name, endpoint, request)] = Target(server.process.pid, load)
     return targets
 
 
-def _interleaved_rounds(targets: dict[_Case, _Target], count: int) -> dict[_Case, list[float]]:
+def interleaved_rounds(targets: dict[Case, Target], count: int) -> dict[Case, list[float]]:
     """Microseconds for each review. Every round visits every case, so a slow spell of the machine hits all alike."""
     for target in targets.values():
         target.load.run(seconds=30, most=500)
-    rounds: dict[_Case, list[float]] = {case: [] for case in targets}
+    rounds: dict[Case, list[float]] = {case: [] for case in targets}
     # Cases that are compared with each other run next to each other.
     order = sorted(targets, key=lambda case: (case.endpoint, case.request))
     for number in range(count):
@@ -131,17 +131,17 @@ def _interleaved_rounds(targets: dict[_Case, _Target], count: int) -> dict[_Case
     return rounds
 
 
-def _rows(rounds: dict[_Case, list[float]], large: Cluster) -> Iterator[Row]:
+def _rows(rounds: dict[Case, list[float]], large: Cluster) -> Iterator[Row]:
     cost = {case: statistics.median(figures) for case, figures in rounds.items()}
-    floor, opa = cost[_Case("floor")], cost[_Case("OPA")]
+    floor, opa = cost[Case("floor")], cost[Case("OPA")]
     size = len(encode(review.review_of(_PODS["MiB"]))) / 1000
     for name, title in (("OPA", f"OPA {programs.opa_version()}"), ("floor", "the floor")):
-        figures = rounds[_Case(name)]
-        measured = f"{cost[_Case(name)]:.1f} µs (rounds: {min(figures):.1f} to {max(figures):.1f})"
+        figures = rounds[Case(name)]
+        measured = f"{cost[Case(name)]:.1f} µs (rounds: {min(figures):.1f} to {max(figures):.1f})"
         yield Row(f"CPU for each {size:.1f} KB review: {title}", "", measured, None)
     pairs = [(endpoint, request) for endpoint in _ENDPOINTS for request in _PODS]
     for endpoint, request in pairs:
-        small = cost[_Case("small", endpoint, request)]
+        small = cost[Case("small", endpoint, request)]
         yield Row(
             f"CPU for each `{endpoint}`, {request}, 5 nodes",
             "at most 1/10 of OPA",
@@ -149,7 +149,7 @@ def _rows(rounds: dict[_Case, list[float]], large: Cluster) -> Iterator[Row]:
             small <= opa / 10,
         )
     for endpoint, request in pairs:
-        small, roomy, full = (cost[_Case(name, endpoint, request)] for name in ("small", "large", "full"))
+        small, roomy, full = (cost[Case(name, endpoint, request)] for name in ("small", "large", "full"))
         yield Row(
             f"CPU for each `{endpoint}`, {request}, {large.nodes:,} nodes and {large.pods:,} pods",
             "at most 1.25x that with 5 nodes",

@@ -175,7 +175,7 @@ void load_for_usage(BlockingClient& client, const std::string& only, bool nodes,
   }
   need(api::resource_quota_kind(), only);
   need(api::pod_kind(), nodes ? "" : only);
-  load_budgets(client, only, nodes || only.empty(), cache);
+  load_budgets(client, only, nodes || only.empty(), cache, terminal);
 }
 
 }  // namespace

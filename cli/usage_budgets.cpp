@@ -39,14 +39,16 @@ bool load_members(BlockingClient& client, const std::string& only, cache::Cache&
 
 }  // namespace
 
-void load_budgets(BlockingClient& client, const std::string& only, bool has_all_pods, cache::Cache& cache) {
+void load_budgets(BlockingClient& client, const std::string& only, bool has_all_pods, cache::Cache& cache,
+                  const Terminal& terminal) {
   const auto has_none = [](const cache::ClusterState& state) { return state.budgets.in().empty(); };
   if (load_live(client, api::budget_kind(), "", cache) &&
       (cache.read(has_none) ||
        (load_live(client, api::namespace_kind(), "", cache) && (has_all_pods || load_members(client, only, cache)))))
     return;
   cache.clear(api::budget_kind());
-  load_live(client, api::applied_budget_kind(), only, cache);
+  if (!load_live(client, api::applied_budget_kind(), only, cache))
+    terminal.note(lacking(api::applied_budget_kind(), only) + ", so no budget is shown");
 }
 
 json::array describe_budgets(const cache::ClusterState& state, const std::string& only) {

@@ -54,4 +54,8 @@ bool any_limit(std::span<const Account> accounts, Test test) {
   });
 }
 
+inline bool limits_a_model(std::span<const Account> accounts) {
+  return any_limit(accounts, [](const Quota& /*quota*/, const Limit& limit) { return !limit.models.empty(); });
+}
+
 }  // namespace gpugate::quota

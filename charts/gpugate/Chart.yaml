@@ -1,6 +1,6 @@
 apiVersion: v2
 name: gpugate
-description: An admission webhook that holds shared GPUs to ordinary ResourceQuotas
+description: An admission webhook that holds shared GPUs to ResourceQuotas and team budgets
 type: application
 # Also the version of the binary, the image and the plugin.
 version: 0.2.0

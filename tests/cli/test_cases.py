@@ -5,7 +5,7 @@ import copy
 import pytest
 import yaml
 from support.cases import TABLES, load_cases, quantity, read_case
-from support.objects import amounts, containers_of, resource_name
+from support.objects import amounts, containers_of, required_terms, resource_name
 
 CHARGE = "gpugate.io/charge"
 
@@ -54,11 +54,6 @@ def assert_limits(expected, pod):
                 assert resource_name(short) not in limits
             else:
                 assert quantity(limits[resource_name(short)]) == quantity(value), limits
-
-
-def required_terms(pod):
-    affinity = pod["spec"].get("affinity", {}).get("nodeAffinity", {})
-    return affinity.get("requiredDuringSchedulingIgnoredDuringExecution", {}).get("nodeSelectorTerms", [])
 
 
 def assert_steering(expected, sent, pod):

@@ -219,7 +219,7 @@ def test_it_runs_without_the_definitions_notices_them_and_they_outlive_it(
 def test_the_example_applies_as_it_is(api, release, apply):
     release.install()
     eventually(lambda: api.request("GET", BUDGETS).ok, "the type")
-    documents = list(yaml.safe_load_all((binary.EXAMPLES / "teams" / "budgets.yaml").read_text()))
+    documents = list(yaml.safe_load_all((binary.EXAMPLES / "teams" / "cluster" / "budgets.yaml").read_text()))
 
     done = apply({"apiVersion": "v1", "kind": "List", "items": documents}, "--dry-run=server")
 

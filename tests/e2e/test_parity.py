@@ -122,7 +122,7 @@ def patched_fields(pod):
         },
         "schedulerName": pod["spec"].get("schedulerName") or "default-scheduler",
         "runtimeClassName": pod["spec"].get("runtimeClassName"),
-        "nodeAffinity": pod["spec"].get("affinity", {}).get("nodeAffinity"),
+        "terms": [{key: value for key, value in term.items() if value} for term in objects.required_terms(pod)],
     }
 
 

@@ -268,3 +268,9 @@ def _completed(subject: Object, uid: str) -> Object:
 def containers_of(subject: Object) -> list[Object]:
     """A pod's app containers, then its init containers."""
     return [*subject["spec"]["containers"], *subject["spec"].get("initContainers", [])]
+
+
+def required_terms(subject: Object) -> list[Object]:
+    """Those of a pod's required node affinity."""
+    affinity = subject["spec"].get("affinity", {}).get("nodeAffinity", {})
+    return list(affinity.get("requiredDuringSchedulingIgnoredDuringExecution", {}).get("nodeSelectorTerms", []))

@@ -79,7 +79,8 @@ Decision mutate(const Request& request, const ClusterState& state) {
 }
 
 void steer(Decision& decision, const quota::Verdict& verdict, const ClusterState& state) {
-  if (decision.pod) steer_pod(*decision.pod, Room(state, verdict.checks), decision);
+  const bool has_room = !verdict.checks.empty() && verdict.kind == quota::Verdict::Kind::admitted;
+  if (decision.pod && !has_room) steer_pod(*decision.pod, Room(state, verdict.checks), decision);
   decision.reservation.reset();
 }
 

@@ -56,8 +56,12 @@ void validate_new_pod(Pod pod, const Request& request, const ClusterState& state
   judge_alone(pod, evaluation, state, decision);
   if (evaluation.priced_requests.empty() || (evaluation.error && !decision.allowed())) return;
 
-  quota::ReservationRequest reservation{evaluation.consumer(pod), {}};
-  if (quota::is_limited(reservation, state.accounts_of(pod.name_space))) {
+  const auto accounts = state.accounts_of(pod.name_space);
+  // Most namespaces limit no model, and need not pay for a line for each.
+  if (!limits_a_model(accounts)) {
+    for (auto& priced : evaluation.priced_requests) priced.price.models.clear();
+  }
+  if (quota::ReservationRequest reservation{evaluation.consumer(pod), {}}; quota::is_limited(reservation, accounts)) {
     decision.may_fail_native_quota = quota::native_excess(pod, state.quotas.in(pod.name_space)).has_value();
     ask_for_room(std::move(reservation), request, decision);
   }

@@ -41,10 +41,12 @@ std::string summary_of(const Evaluation& steered, const quota::LimitCheck& full)
 bool may_need_steering(const api::Pod& pod, const Evaluation& evaluation, const ClusterState& state) {
   const auto has_choice = [](const PricedRequest& priced) { return priced.price.models.size() > 1; };
   if (!evaluation.routed_on_evidence && std::ranges::none_of(evaluation.priced_requests, has_choice)) return false;
-  return !state.config->lifted_for(pod).quota &&
-         any_limit(state.accounts_of(pod.name_space), [&](const quota::Quota& quota, const quota::Limit& limit) {
-           return !limit.models.empty() && !evaluation.consumer(pod).against(quota, limit).zero();
-         });
+  const auto counts_the_pod = [&](const quota::Quota& /*quota*/, const quota::Limit& limit) {
+    return !limit.models.empty() && std::ranges::any_of(evaluation.priced_requests, [&](const PricedRequest& priced) {
+      return std::ranges::any_of(priced.price.models, [&](const auto& each) { return limit.names(each.model); });
+    });
+  };
+  return any_limit(state.accounts_of(pod.name_space), counts_the_pod) && !state.config->lifted_for(pod).quota;
 }
 
 Models models_with_room(const api::Pod& pod, const PricedRequest& priced, const Room& room) {
