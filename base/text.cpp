@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <boost/nowide/utf/utf.hpp>
-#include <cctype>
 #include <charconv>
 #include <numeric>
 
@@ -19,13 +18,16 @@ char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + '
 
 bool same_letter(char a, char b) { return lower(a) == lower(b); }
 
-/// Removes the first run of letters and digits from the text, and returns it.
-std::string_view take_word(std::string_view& text) {
-  const auto is_in_word = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
-  const auto* const start = std::ranges::find_if(text, is_in_word);
-  const auto* const end = std::find_if_not(start, text.end(), is_in_word);
-  text = {end, text.end()};
-  return {start, end};
+bool is_in_word(char c) { return (lower(c) >= 'a' && lower(c) <= 'z') || (c >= '0' && c <= '9'); }
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (std::size_t start = 0, end = word.size(); end <= text.size(); ++start, ++end) {
+    if (!same_letter(text[start], word.front()) ||
+        !std::ranges::equal(text.substr(start, word.size()), word, same_letter))
+      continue;
+    if ((start == 0 || !is_in_word(text[start - 1])) && (end == text.size() || !is_in_word(text[end]))) return true;
+  }
+  return false;
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -86,11 +88,10 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
 }
 
 bool has_words(std::string_view text, std::string_view wanted) {
-  for (auto word = take_word(wanted); !word.empty(); word = take_word(wanted)) {
-    auto rest = text;
-    auto other = take_word(rest);
-    while (!other.empty() && !std::ranges::equal(other, word, same_letter)) other = take_word(rest);
-    if (other.empty()) return false;
+  while (!wanted.empty()) {
+    const auto size = static_cast<std::size_t>(std::ranges::find_if_not(wanted, is_in_word) - wanted.begin());
+    if (size > 0 && !has_word(text, wanted.substr(0, size))) return false;
+    wanted.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return true;
 }

@@ -1,6 +1,6 @@
 #include "quota/usage_index.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <utility>
 
@@ -32,7 +32,8 @@ Usage usage_of(std::span<const devices::PricedRequest> requests) {
   for (const auto& [request, price] : requests) {
     add(request.profile->quota_of, price.charge);
     for (const auto& [model, charge, sized] : price.models) {
-      if (!model.empty()) add(fmt::format("{}{}:{}", model_family, request.profile->name, model), charge);
+      if (!model.empty())
+        usage.push_back({fmt::format(FMT_COMPILE("{}{}:{}"), model_family, request.profile->name, model), charge});
     }
     std::map<std::string_view, api::Peak<Amount>> slices;
     for (const auto& each : request.containers) {

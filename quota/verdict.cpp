@@ -3,7 +3,7 @@
 namespace gpugate::quota {
 namespace {
 
-LimitCheck check_limit(const ReservationRequest& request, const Quota& quota, const Limit& limit,
+LimitCheck check_limit(std::string_view own_name, Amount added, const Quota& quota, const Limit& limit,
                        const CountedPods& pods, const UnseenReservations& pending) {
   const auto live = [&](std::string_view name) {
     const auto* pod = pods.find(name);
@@ -11,13 +11,29 @@ LimitCheck check_limit(const ReservationRequest& request, const Quota& quota, co
   };
   Amount reserved;
   for (const auto& [name, consumers] : pending) {
-    if (name == request.consumer.name) continue;
+    if (name == own_name) continue;
     Amount largest;
     for (const auto& consumer : consumers) largest = std::max(largest, consumer.against(quota, limit));
     reserved += largest - live(name);
   }
-  const auto others = pods.used(quota, limit) - live(request.consumer.name);
-  return {quota.name, limit, request.adds(quota, limit), others + reserved, reserved, quota.noun};
+  const auto others = pods.used(quota, limit) - live(own_name);
+  return {quota.name, limit, added, others + reserved, reserved, quota.noun};
+}
+
+Verdict weigh_as(std::string_view name, const ReservationRequest& request, std::span<const Quota> quotas,
+                 const CountedPods& pods, const UnseenReservations& pending) {
+  constexpr std::size_t usual_limits = 4;
+  Verdict verdict;
+  verdict.checks.reserve(usual_limits);
+  for (const auto& quota : quotas) {
+    for (const auto& limit : quota.limits) {
+      const auto added = request.adds(quota, limit);
+      if (added.zero()) continue;
+      verdict.checks.push_back(check_limit(name, added, quota, limit, pods, pending));
+      if (verdict.checks.back().exceeded()) verdict.kind = Verdict::Kind::exceeded;
+    }
+  }
+  return verdict;
 }
 
 }  // namespace
@@ -45,29 +61,15 @@ bool is_limited(const ReservationRequest& request, std::span<const Account> acco
 
 Verdict weigh(const ReservationRequest& request, std::span<const Quota> quotas, const CountedPods& pods,
               const UnseenReservations& pending) {
-  constexpr std::size_t usual_limits = 4;
-  Verdict verdict;
-  verdict.checks.reserve(usual_limits);
-  for (const auto& quota : quotas) {
-    for (const auto& limit : quota.limits) {
-      if (request.adds(quota, limit).zero()) continue;
-      verdict.checks.push_back(check_limit(request, quota, limit, pods, pending));
-      if (verdict.checks.back().exceeded()) verdict.kind = Verdict::Kind::exceeded;
-    }
-  }
-  return verdict;
+  return weigh_as(request.consumer.name, request, quotas, pods, pending);
 }
 
 Verdict weigh(const ReservationRequest& request, std::string_view name_space, std::span<const Account> accounts) {
   Verdict verdict;
   for (const auto& account : accounts) {
-    if (account.budget_uid.empty()) {
-      verdict.join(weigh(request, account.quotas, account.pods));
-      continue;
-    }
-    auto in_budget = request;
-    in_budget.consumer.name = qualified_name(name_space, request.consumer.name);
-    verdict.join(weigh(in_budget, account.quotas, account.pods));
+    const auto& name = request.consumer.name;
+    verdict.join(weigh_as(account.budget_uid.empty() ? name : qualified_name(name_space, name), request, account.quotas,
+                          account.pods, {}));
   }
   return verdict;
 }

@@ -29,7 +29,6 @@ set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 target_link_libraries(unit_tests PRIVATE serve Catch2::Catch2 rapidcheck)
 # Optimising the tests themselves would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
-set_source_files_properties(unit/ledger_simulation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
 
 function(add_pytest name)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E env "GPUGATE=$<TARGET_FILE:gpugate>"
@@ -41,7 +40,8 @@ if(GPUGATE_SANITIZE STREQUAL "thread")
   add_pytest(threads -m threads tests/server tests/e2e)
   return()
 endif()
-add_test(NAME unit COMMAND unit_tests)
+# The long ones reach no code that the others miss.
+add_test(NAME unit COMMAND unit_tests $<$<BOOL:${GPUGATE_SANITIZE}>:~[long]> COMMAND_EXPAND_LISTS)
 if(GPUGATE_SANITIZE)
   add_pytest(threads -m threads tests/server)
   return()

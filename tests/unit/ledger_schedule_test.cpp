@@ -35,7 +35,7 @@ Schedules run_schedules(Simulation::Rules rules) {
 
 }  // namespace
 
-TEST_CASE("no schedule of creates, deletes, conflicts, late watches and restarts overshoots or leaks") {
+TEST_CASE("no schedule of creates, deletes, conflicts, late watches and restarts overshoots or leaks", "[long]") {
   const auto schedules = run_schedules({});
   INFO(schedules.failure);
   CHECK(schedules.failure.empty());
@@ -52,7 +52,7 @@ TEST_CASE("nor does any over two quotas and a budget, and none strands a refused
   CHECK(schedules.undone > 500);
 }
 
-TEST_CASE("the same schedules fail when a rule is left out") {
+TEST_CASE("the same schedules fail when a rule is left out", "[long]") {
   const std::vector<std::tuple<std::string, Simulation::Rules, std::string>> rows{
       {"the mark", {.pod_watch_lies = true}, "overshot"},
       {"the mark of a budget", {.has_budget = true, .pod_watch_lies = true}, "overshot"},

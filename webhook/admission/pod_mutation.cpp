@@ -71,7 +71,11 @@ void mutate_pod(Pod pod, const ClusterState& state, Decision& decision) {
   finish_edits(pod, state, evaluation);
   decision.patch = render_patch(pod, evaluation.edits);
   if (!may_need_steering(pod, evaluation, state) || state.mode(pod.name_space) != Mode::enforce) return;
-  decision.reservation = {.consumer = evaluation.consumer(pod), .was = {}, .dry_run = true};
+  auto consumer = evaluation.consumer(pod);
+  // No other ledger need be asked.
+  std::erase_if(consumer.usage,
+                [](const quota::FamilyCharge& line) { return !line.family.starts_with(quota::model_family); });
+  decision.reservation = {.consumer = std::move(consumer), .was = {}, .dry_run = true};
   decision.pod = std::move(pod);
 }
 

@@ -93,6 +93,10 @@ std::optional<QuotaMistake> check_other_key(const std::string& key, const config
   std::erase_if(known, [&](const std::string& other) {
     return !other.starts_with(domain) && !other.starts_with("limits." + domain);
   });
+  std::ranges::stable_partition(known, [&](const std::string& other) {
+    const auto limit = quota::limit_for(other, config.known_limits);
+    return !limit || limit->models.empty() || other.ends_with("." + model);
+  });
   if (!fix && !native && !known.empty()) fix = "the keys are " + listed(std::move(known));
   if (!fix) return std::nullopt;
   return QuotaMistake{key, false, fmt::format("{} limits no GPU", excerpt(key)), std::move(*fix)};
