@@ -24,14 +24,20 @@ std::int64_t stand_in_mib(const Profile& profile, const Inventory& inventory) {
   return largest > 0 ? largest : profile.defaults.card_mib;
 }
 
-/// A pod that no known node could run is waiting for nodes of the models that it names. One that is on a node which
-/// is not known could be on any.
+/// A pod that no known node could run is waiting for nodes of the models that it names. One that has a node all the
+/// same is on that node's models, or if it is not known, on any.
 std::set<std::string> models_without_candidate(const PodRequest& pod_request, const Inventory& inventory) {
   constexpr std::size_t most_named = 16;
   constexpr std::size_t longest_name = 63;
   const auto& nodes = pod_request.nodes;
-  if (!nodes.node_name.empty() && inventory.find(nodes.node_name) == nullptr)
-    return inventory.products(pod_request.profile);
+  if (!nodes.node_name.empty()) {
+    const auto* node = inventory.find(nodes.node_name);
+    if (node == nullptr) return inventory.products(pod_request.profile);
+    const auto* offer = node->cards_for(*pod_request.profile);
+    std::set<std::string> own;
+    for (const auto& card : offer != nullptr ? offer->shape->cards : std::span<const Card>()) own.insert(card.product());
+    return own;
+  }
   auto named = pod_request.selector.wanted_models();
   for (const auto& key : pod_request.profile->keys.model_labels)
     std::ranges::move(nodes.wanted(key), std::back_inserter(named));

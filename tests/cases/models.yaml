@@ -69,6 +69,11 @@ cases:
     steps:
       - {pod: {gpu: 1, gpumem: 10}, nodeSelector: *on-h100, refused: QuotaExceeded, says: [used 1 GPU]}
 
+  a pod on a node that has since lost cards is still charged to its model:
+    cluster: [*t4, *h100, {quota: {gpugate.io/devices.h100: 4}}, {running: {gpu: 4, gpumem: 10}, nodeName: h100}]
+    steps:
+      - {pod: {gpu: 1, gpumem: 10}, nodeSelector: *on-h100, refused: QuotaExceeded, says: [used 4 GPUs]}
+
   a union counts a pod once, whichever of its models that may get:
     config: {models: {any: [t4, h100]}}
     cluster:

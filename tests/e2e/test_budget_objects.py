@@ -28,6 +28,7 @@ WRONG_SPECS = {
         "operator",
     ),
     "GB": ({"namespaceSelector": SELECTOR, "hard": {"gpugate.io/memory": "80GB"}}, "quantity"),
+    "a unit alone": ({"namespaceSelector": SELECTOR, "hard": {"gpugate.io/memory": "Gi"}}, "quantity"),
     "a negative number": ({"namespaceSelector": SELECTOR, "hard": {"gpugate.io/devices": -1}}, "0 or more"),
     "a negative size": ({"namespaceSelector": SELECTOR, "hard": {"gpugate.io/memory": "-1Gi"}}, "0 or more"),
 }

@@ -11,7 +11,8 @@ hard:
     x-kubernetes-int-or-string: true
     maxLength: 32
     x-kubernetes-validations:
-      - rule: "type(self) == int || isQuantity(self)"
+      # isQuantity takes a unit with no number for 0.
+      - rule: "type(self) == int || (isQuantity(self) && self.matches('^[+-]?[.]?[0-9]'))"
         message: must be a quantity, such as 2 or 80Gi
       - rule: "type(self) == int ? self >= 0 : !self.startsWith('-')"
         message: must be 0 or more
