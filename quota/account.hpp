@@ -37,6 +37,7 @@ struct Account {
   std::span<const Quota> quotas;
   CountedPods pods;
   std::string_view budget_uid{};  // empty for a namespace's own
+  std::uint64_t grew_at = 0;      // the version at which a budget last gained a namespace
 };
 
 /// What a pod goes by in a budget's account.

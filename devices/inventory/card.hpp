@@ -99,6 +99,13 @@ struct NodeCards {
   }
 };
 
+/// What the labels of a node that offers no card say that it has. Its plugin may be starting.
+struct DormantCards {
+  const Profile* family = nullptr;
+  std::string model;
+  bool operator==(const DormantCards&) const = default;
+};
+
 struct GpuNode {
   enum class Presence : std::uint8_t {
     present,
@@ -112,6 +119,7 @@ struct GpuNode {
   std::vector<api::Taint> taints;  // those that keep pods away, a cordon included
   std::vector<NodeCards> offers;
   StringMap allocatable{};  // CPU, memory and extended resources
+  DormantCards dormant{};
 
   [[nodiscard]] const NodeCards* cards_for(const Profile& profile) const {
     const auto found = std::ranges::find(offers, &profile, &NodeCards::profile);

@@ -109,9 +109,15 @@ void ShapeGroup::remove(const GpuNode& node, const NodeCards& offer) {
 }
 
 bool Inventory::put(GpuNode node) {
-  if (node.offers.empty()) return erase(node.name);
-  if (const auto* old = find(node.name); old != nullptr && *old == node) return false;
+  if (node.offers.empty() && node.dormant.model.empty()) return erase(node.name);
+  if (const auto* old = lookup(node.offers.empty() ? dormant_ : nodes_, node.name); old != nullptr && *old == node)
+    return false;
   erase(node.name);
+  if (node.offers.empty()) {
+    auto& kept = dormant_[node.name];
+    kept = std::move(node);
+    return true;
+  }
   auto& stored = nodes_[node.name];
   stored = std::move(node);
   for (auto& offer : stored.offers) {
@@ -126,7 +132,7 @@ bool Inventory::put(GpuNode node) {
 
 bool Inventory::erase(const std::string& name) {
   const auto found = nodes_.find(name);
-  if (found == nodes_.end()) return false;
+  if (found == nodes_.end()) return dormant_.erase(name) > 0;
   for (const auto& offer : found->second.offers) {
     auto& groups = groups_[offer.profile];
     for (auto& group : groups) group.remove(found->second, offer);
@@ -158,6 +164,9 @@ std::set<std::string> Inventory::products(const Profile* profile) const {
     for (const auto& group : groups) {
       for (const auto& card : group.shape()->cards) products.insert(card.product());
     }
+  }
+  for (const auto& [name, node] : dormant_) {
+    if (profile == nullptr || profile->uses_cards_of(*node.dormant.family)) products.insert(node.dormant.model);
   }
   products.erase("");
   return products;

@@ -58,6 +58,8 @@ class Inventory {
 
   [[nodiscard]] const GpuNode* find(std::string_view name) const { return lookup(nodes_, name); }
   [[nodiscard]] const std::map<std::string, GpuNode, std::less<>>& nodes() const { return nodes_; }
+  /// The nodes that offer no card, but whose labels name a model. They are not among the others.
+  [[nodiscard]] const std::map<std::string, GpuNode, std::less<>>& dormant() const { return dormant_; }
   [[nodiscard]] const std::list<ShapeGroup>& groups(const Profile& profile) const;
   [[nodiscard]] std::set<std::string> models(const Profile& profile) const;
   /// The same by `Card::product`, for one dialect or for all.
@@ -69,6 +71,7 @@ class Inventory {
 
  private:
   std::map<std::string, GpuNode, std::less<>> nodes_;
+  std::map<std::string, GpuNode, std::less<>> dormant_;
   std::map<const Profile*, std::list<ShapeGroup>> groups_;
   std::list<ShapeGroup> no_groups_;
 };

@@ -129,6 +129,16 @@ std::vector<NodeCards> share_out(const Sources& sources, const std::string& node
   return offers;
 }
 
+DormantCards dormant_cards(const StringMap& labels, const Catalog& catalog) {
+  for (const auto& profile : catalog.all()) {
+    for (const auto& key : profile.inventory.labels.model) {
+      if (const auto model = labels.value(key); !model.empty())
+        return {catalog.find(profile.quota_of), std::string(model)};
+    }
+  }
+  return {};
+}
+
 StringMap requestable(const StringMap& allocatable) {
   StringMap kept;
   for (const auto& [resource, amount] : allocatable) {
@@ -158,8 +168,9 @@ NodeReading read_cards(api::Node facts, const Catalog& catalog, std::span<const 
   }
   std::erase_if(facts.taints, [](const api::Taint& taint) { return taint.effect == "PreferNoSchedule"; });
   auto offers = share_out(sources, facts.name, catalog);
+  auto dormant = offers.empty() ? dormant_cards(facts.labels, catalog) : DormantCards();
   return {{std::move(facts.name), std::move(facts.labels), GpuNode::Presence::present, std::move(facts.taints),
-           std::move(offers), requestable(facts.allocatable)},
+           std::move(offers), requestable(facts.allocatable), std::move(dormant)},
           std::move(errors)};
 }
 

@@ -22,10 +22,7 @@ StringMap labels_of(const Pool& pool, const Catalog& catalog) {
     if (!keys.empty() && !value.empty()) labels.add_if_absent(keys.front(), value);
   };
   for (const auto& profile : catalog.all()) {
-    // A register with this prefix lists cards that the same labeller describes.
-    const bool same_vendor = !pooled.inventory.model_prefix.empty() &&
-                             pooled.inventory.model_prefix == catalog.find(profile.quota_of)->inventory.model_prefix;
-    if (profile.quota_of != pooled.quota_of && !same_vendor) continue;
+    if (!pooled.uses_cards_of(*catalog.find(profile.quota_of))) continue;
     add(profile.inventory.labels.model, product_label(pool.model, pooled));
     add(profile.inventory.labels.count, std::to_string(pool.cards));
     add(profile.inventory.labels.memory, std::to_string(pool.memory_mib));

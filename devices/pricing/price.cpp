@@ -1,5 +1,6 @@
 #include "devices/pricing/price.hpp"
 
+#include "devices/pricing/awaited_models.hpp"
 #include "devices/pricing/node_fit.hpp"
 
 namespace gpugate::devices {
@@ -22,30 +23,6 @@ std::int64_t stand_in_mib(const Profile& profile, const Inventory& inventory) {
   if (profile.defaults.unknown_card_mib > 0) return profile.defaults.unknown_card_mib;
   const auto largest = inventory.largest_mib(profile);
   return largest > 0 ? largest : profile.defaults.card_mib;
-}
-
-/// A pod that no known node could run is waiting for nodes of the models that it names. One that has a node all the
-/// same is on that node's models, or if it is not known, on any.
-std::set<std::string> models_without_candidate(const PodRequest& pod_request, const Inventory& inventory) {
-  constexpr std::size_t most_named = 16;
-  constexpr std::size_t longest_name = 63;
-  const auto& nodes = pod_request.nodes;
-  if (!nodes.node_name.empty()) {
-    const auto* node = inventory.find(nodes.node_name);
-    if (node == nullptr) return inventory.products(pod_request.profile);
-    const auto* offer = node->cards_for(*pod_request.profile);
-    std::set<std::string> own;
-    for (const auto& card : offer != nullptr ? offer->shape->cards : std::span<const Card>()) own.insert(card.product());
-    return own;
-  }
-  auto named = pod_request.selector.wanted_models();
-  for (const auto& key : pod_request.profile->keys.model_labels)
-    std::ranges::move(nodes.wanted(key), std::back_inserter(named));
-  std::set<std::string> models;
-  for (const auto& name : named) {
-    if (models.size() < most_named) models.insert(name.substr(0, longest_name));
-  }
-  return models;
 }
 
 /// Looks at one node of each shape in turn, and keeps the dearest candidate and the nearest miss.
@@ -176,7 +153,7 @@ Price price(const PodRequest& pod_request, const Inventory& inventory) {
   }
   auto cost = std::move(pricer).finish();
   if (!cost.models.empty()) return cost;
-  for (const auto& model : models_without_candidate(pod_request, inventory))
+  for (const auto& model : awaited_models(pod_request, inventory))
     cost.models.push_back({model, cost.charge, cost.sized()});
   return cost;
 }

@@ -210,6 +210,12 @@ struct Profile {
     return scheduler.name ? *scheduler.name : std::string_view{};
   }
   [[nodiscard]] bool asks_by_annotation() const { return !keys.shares.fraction.empty(); }
+  /// Whether its pods can get the cards that count under that profile's quota keys. Registers with one prefix list one
+  /// vendor's cards.
+  [[nodiscard]] bool uses_cards_of(const Profile& family) const {
+    return quota_of == family.name ||
+           (!inventory.model_prefix.empty() && inventory.model_prefix == family.inventory.model_prefix);
+  }
   /// Those that ask for a share.
   [[nodiscard]] std::vector<std::string> share_annotations() const;
   /// The first of a pod's annotations that asks for a share. Empty if none does.

@@ -83,8 +83,9 @@ bool CardSelector::names_ids() const { return wishes_ && (wishes_->uuids || wish
 bool CardSelector::lists_ids() const { return wishes_ && wishes_->uuids; }
 
 std::vector<std::string> CardSelector::wanted_models() const {
-  if (!wishes_ || !wishes_->types) return {};
-  return {wishes_->types->begin(), wishes_->types->end()};
+  if (!wishes_) return {};
+  const auto& types = wishes_->types;
+  return types ? std::vector(types->begin(), types->end()) : std::vector<std::string>();
 }
 
 std::vector<std::string> CardSelector::named_ids() const {

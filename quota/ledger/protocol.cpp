@@ -61,14 +61,24 @@ LedgerProtocol::Step LedgerProtocol::continue_round(Round& round, const Watched&
     round.asked = watched.now;
     return GetPod{round.lookups.back().name};
   }
-  if (!round.listed && needs_fresh_list(round, watched)) return ListPods{};
+  if (!round.listed && needs_fresh_list(round, watched)) {
+    round.grew_at = watched.account.grew_at;
+    return ListPods{};
+  }
   return decide(round, watched);
+}
+
+/// The pods that a namespace brings into a budget were never in its ledger, so the mark says nothing of them.
+bool LedgerProtocol::may_miss_newcomers(const Watched& watched) const {
+  const auto grew_at = watched.account.grew_at;
+  return watched.versions.pods < (grew_at == newcomers_.listed_for ? newcomers_.newest_pod : grew_at);
 }
 
 bool LedgerProtocol::needs_fresh_list(const Round& round, const Watched& watched) const {
   if (round.read.state == State::damaged) return true;
   if (round.requests.empty()) return false;
-  if (round.read.state == State::good) return !round.ledger.is_covered_by(watched.versions);
+  if (round.read.state == State::good)
+    return !round.ledger.is_covered_by(watched.versions) || may_miss_newcomers(watched);
   // With no ledger there is no mark to trust the watch by. That matters only if something is to be reserved.
   return !tracker_.decide({}, watched.account.pods, watched.account.quotas, round.requests, watched.now)
               .ledger.reservations.empty();
@@ -125,6 +135,8 @@ void LedgerProtocol::pods_listed(UsageIndex pods, std::uint64_t version, std::ui
     round_->ledger.mark = pods.newest_version();
     round_->ledger.namespace_mark = newest_namespace;
   }
+  if (round_->grew_at != newcomers_.listed_for || version < newcomers_.newest_pod)
+    newcomers_ = {round_->grew_at, pods.newest_version()};
   round_->listed = std::move(pods);
 }
 
@@ -159,9 +171,9 @@ void LedgerProtocol::ledger_changed(StoredLedger stored) {
 bool LedgerProtocol::is_behind(Versions known) const { return stored_ && !stored_->ledger.is_covered_by(known); }
 
 bool LedgerProtocol::looks_full(const ReservationRequest& request, const Watched& watched) const {
-  const auto& [quotas, pods, budget] = watched.account;
+  const auto& pods = watched.account.pods;
   const auto pending = stored_ ? tracker_.unseen(stored_->ledger, pods, watched.now) : UnseenReservations();
-  return weigh(request, quotas, pods, pending).kind == Verdict::Kind::exceeded;
+  return weigh(request, watched.account.quotas, pods, pending).kind == Verdict::Kind::exceeded;
 }
 
 bool LedgerProtocol::needs_tidying(std::span<const Quota> quotas) const {

@@ -97,12 +97,20 @@ class LedgerProtocol {
     std::vector<Consumer> lookups{};  // still to be made; the last is in hand
     Time asked{};
     std::optional<UsageIndex> listed{};
+    std::uint64_t grew_at = 0;  // the account's, when that list began
     EndRound end{};
+  };
+
+  /// A quiet watch can stay behind `Account::grew_at` and yet miss nothing. One list shows how far it really must be.
+  struct Newcomers {
+    std::uint64_t listed_for = 0;
+    std::uint64_t newest_pod = 0;
   };
 
   Step begin_round(const Watched& watched);
   Step continue_round(Round& round, const Watched& watched);
   Step decide(Round& round, const Watched& watched);
+  [[nodiscard]] bool may_miss_newcomers(const Watched& watched) const;
   [[nodiscard]] bool needs_fresh_list(const Round& round, const Watched& watched) const;
   void forget_undone(const Round& round);
   EndRound end_round(EndRound end);
@@ -114,6 +122,7 @@ class LedgerProtocol {
   std::map<Ticket, ReservationRequest> waiting_;
   Ticket last_ticket_ = 0;
   std::set<std::string> to_undo_;
+  Newcomers newcomers_;
   bool must_read_ = false;
   bool has_awaited_watch_ = false;
   std::optional<Round> round_;

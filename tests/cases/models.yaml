@@ -113,6 +113,23 @@ cases:
         refused: QuotaExceeded
         warns: [no known card matches]
 
+  so is one that waits for a node whose plugin is not up, or that runs on one:
+    config: {unknownCardMiB: 81920}
+    cluster:
+      - [*stock-t4, {quota: {gpugate.io/devices.h100: 2}}]
+      - {node: starting, allocatable: {gpu: 0}, labels: {nvidia.com/gpu.product: NVIDIA-H100-80GB-HBM3, pool: big}}
+      - {running: {gpu: 2}, nodeName: starting, schedulerName: default-scheduler}
+    steps:
+      - {pod: {gpu: 1}, nodeSelector: {pool: big}, refused: QuotaExceeded, says: [used 2 GPUs], warns: [no known card matches]}
+      - {pod: {google.com/tpu: 1}, warns: [no known card matches]}
+
+  and one that waits for a larger node than any is charged to the models that there are:
+    config: {neverFits: warn}
+    cluster: [*stock-t4, *stock-h100, *no-h100]
+    steps:
+      - {pod: {gpu: 8}, refused: QuotaExceeded, says: [devices.h100], warns: [never fits]}
+      - {pod: {gpu: 8}, nodeSelector: *on-t4, warns: [never fits]}
+
   a pool's model counts before it has a node:
     config: {pools: [{dialect: hami, model: NVIDIA H100 80GB HBM3, memoryMiB: 81559, cards: 8}]}
     cluster: [*t4, *no-h100]
@@ -207,6 +224,16 @@ cases:
         limits: {vgpu-memory: 11514}
         warns: *steered
 
+  where that would not fit, its percentage stays that of the smallest card:
+    cluster:
+      - [{volcano-node: small, cards: [T4]}, {volcano-node: large, cards: [H100]}]
+      - {quota: {gpugate.io/devices.t4: 0, gpugate.io/memory.h100: 10Gi}}
+    steps:
+      - pod: {vgpu-number: 1, vgpu-memory-percentage: 50}
+        annotated: {nvidia.com/use-gputype: NVIDIA H100 80GB HBM3}
+        limits: {vgpu-memory: 7680}
+        warns: [steered to, was taken of the smallest]
+
   a pod that only the full model can hold is refused:
     cluster: [*t4, *h100, *no-h100]
     steps:
@@ -255,6 +282,12 @@ cases:
     steps:
       - {workload: Job, replicas: 3, of: {pod: {gpu: 1, gpumem: 10}}}
       - {workload: Job, replicas: 3, of: {pod: {gpu: 1, gpumem: 10}, nodeSelector: *on-h100}, warns: [only 2 of 3 pods]}
+
+  or if every model has a limit:
+    cluster: [*t4, *h100, {quota: {gpugate.io/devices.h100: 1, gpugate.io/devices.t4: 2}}]
+    steps:
+      - {workload: Job, replicas: 3, of: {pod: {gpu: 1, gpumem: 10}}}
+      - {workload: Job, replicas: 4, of: {pod: {gpu: 1, gpumem: 10}}, warns: [at most 3 of 4 pods fit]}
 
   warn mode steers nothing, and says what enforcing would do:
     cluster: [*t4, *h100, *no-h100, {namespace: team-a, labels: {gpugate.io/mode: warn}}]

@@ -141,6 +141,34 @@ def test_a_namespace_that_a_replica_has_not_seen_is_looked_up_and_counted(releas
     assert prompt.validate(old.pod(100))["allowed"]
 
 
+@pytest.mark.parametrize("widens", [False, True], ids=["by its label", "by the selector"])
+def test_a_late_watch_does_not_hide_the_pods_of_a_namespace_that_joins(api, release, new_team, widens):
+    release.install()
+    team, outsiders = new_team(1), new_team(1)
+    team.limit(1000)
+    (late,), proxy = start(release, 0)
+    (member,), (joiner,) = team.members, outsiders.members
+    member.create(100)
+    becomes(team.reservations, [])
+    proxy.delayed_resource, proxy.watch_delay = "pods", 3600
+    joiner.create(800)
+
+    if widens:
+        both = {"key": "team", "operator": "In", "values": [team.name, outsiders.name]}
+        api.patch(team.path, {"spec": {"namespaceSelector": {"matchLabels": None, "matchExpressions": [both]}}})
+    else:
+        api.patch(f"/api/v1/namespaces/{joiner.name}", {"metadata": {"labels": {"team": team.name}}})
+    becomes(lambda: team.status()["namespaceCount"], 2)
+
+    for _ in range(2):
+        assert "used 900 MiB" in member.try_create(101).message
+    proxy.watch_delay = 0
+    becomes(lambda: late.metric("gpugate_budget_used", budget=team.name), 900)
+    lists = late.metric("gpugate_ledger_lists_total")
+    assert not member.try_create(101).ok
+    assert late.metric("gpugate_ledger_lists_total") == lists
+
+
 def test_relabelling_a_namespace_moves_its_usage(api, release, new_team):
     release.up()
     former, latter = new_team(2), new_team(1)

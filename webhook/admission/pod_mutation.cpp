@@ -45,6 +45,17 @@ void hide_devices(const Pod& pod, const ClusterState& state, Evaluation& evaluat
   }
 }
 
+Pod with_resources(Pod pod, const Edits& edits) {
+  edits.for_each([&](const devices::Edit& edit) {
+    if (edit.target != devices::Edit::Target::resource) return;
+    for (auto* amounts : {&pod.containers[edit.container].limits, &pod.containers[edit.container].requests}) {
+      amounts->erase(edit.key);
+      if (edit.value) amounts->add(edit.key, *edit.value);
+    }
+  });
+  return pod;
+}
+
 void finish_edits(const Pod& pod, const ClusterState& state, Evaluation& evaluation) {
   auto& edits = evaluation.edits;
   if (const auto scheduler = scheduler_for(pod, evaluation, state); scheduler != pod.scheduler) {
@@ -81,8 +92,12 @@ void mutate_pod(Pod pod, const ClusterState& state, Decision& decision) {
 
 void steer_pod(const Pod& pod, const Room& room, Decision& decision) {
   auto steering = find_steering(pod, room);
+  auto evaluation =
+      steering ? std::move(steering->evaluation) : evaluate(pod, room.state(), devices::Stage::draft, Hints::skip);
+  // A percentage of the cards that are left may not fit where that of the smallest card does. The validator sees the
+  // latter, and must not find a way that was missed here.
+  if (!steering) steering = find_steering(with_resources(pod, evaluation.edits), room);
   if (!steering) return;
-  auto& evaluation = steering->evaluation;
   decision.warnings.clear();
   decision.warn(steering->summary);
   decision.warn(evaluation.warnings);

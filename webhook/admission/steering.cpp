@@ -75,7 +75,8 @@ std::optional<Steering> find_steering(const api::Pod& pod, const Room& room) {
       if (!fits_its_cards(evaluation) ||
           full_model(room.checks(pod.name_space, evaluation.consumer(confined))) != nullptr)
         continue;
-      // A refusal is better than a pod that waits for ever behind a taint.
+      // A refusal is better than a pod that waits for ever behind a taint. One that tolerates no node at all is
+      // probably yet to get its tolerations, as a template does from the API server.
       if (!has_nodes(confined, evaluation, state) && has_nodes(pod, unsteered, state)) continue;
       auto summary = summary_of(evaluation, *full);
       return Steering{std::move(confinement), std::move(confined), std::move(evaluation), std::move(summary)};

@@ -162,6 +162,26 @@ void judge_limit(const Workload& workload, const std::vector<Batch>& batches, co
   }
 }
 
+/// `least_cost` takes each limit by itself. This is for pods that have a limit on every model.
+void judge_models_together(const Batch& batch, std::string_view name_space, std::int64_t running,
+                           const ClusterState& state, Decision& decision) {
+  std::int64_t models = 0;
+  Amount fitting(running);
+  auto on_one = batch.consumer;
+  for (const auto& line : batch.consumer.usage) {
+    if (!line.family.starts_with(quota::model_family)) continue;
+    on_one.usage = {line};
+    auto most = Amount::largest();
+    for (const auto& check : Room(state, {}).checks(name_space, on_one))
+      most = std::min(most, Amount(check.left().value() / check.requested.value()));
+    fitting += most;
+    ++models;
+  }
+  if (models > 1 && fitting.value() < batch.pods)
+    decision.warn(fmt::format("at most {} of {} pods fit, under the limits on all the models that they could get",
+                              fitting.value(), batch.pods));
+}
+
 /// The pods that it has now are part of what is used, but they will make way for its new ones.
 std::vector<Batch> running_batches(const Workload& old, const ClusterState& state) {
   if (old.tasks.size() != 1) return {};
@@ -217,6 +237,9 @@ void validate_workload(const Request& request, const ClusterState& state, Decisi
         judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
       }
     }
+  }
+  for (const auto& batch : batches) {
+    if (!decision.refusal) judge_models_together(batch, request.name_space, old ? old->running : 0, state, decision);
   }
   if (workload.suspended || (old && request_signature(*old, catalog) == request_signature(workload, catalog))) {
     waive(decision);

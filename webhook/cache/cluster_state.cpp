@@ -28,7 +28,10 @@ std::vector<quota::Account> ClusterState::accounts_of(std::string_view name_spac
 
 quota::Account ClusterState::account_of(const quota::Budget& budget) const {
   const quota::Quota& limits = budget;
-  return {{&limits, 1}, {members.namespaces_of(budget.name), pods.by_namespace()}, budget.uid};
+  return {{&limits, 1},
+          {members.namespaces_of(budget.name), pods.by_namespace()},
+          budget.uid,
+          members.grew_at(budget.name)};
 }
 
 const quota::Budget* ClusterState::budget_for_ledger(std::string_view key) const {

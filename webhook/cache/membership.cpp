@@ -1,5 +1,7 @@
 #include "webhook/cache/membership.hpp"
 
+#include "base/text.hpp"
+
 namespace gpugate::cache {
 
 std::span<const std::string> Membership::budgets_of(std::string_view name_space) const {
@@ -12,11 +14,19 @@ std::span<const std::string> Membership::namespaces_of(std::string_view budget) 
   return names != nullptr ? *names : std::span<const std::string>();
 }
 
+std::uint64_t Membership::grew_at(std::string_view budget) const {
+  const auto* version = lookup(grew_at_, budget);
+  return version != nullptr ? *version : 0;
+}
+
 void Membership::namespace_changed(const std::string& name) {
   const auto* changed = namespaces_->find(name);
   std::vector<std::string> partners;
   for (const auto& budget : budgets_->in()) {
-    if (changed != nullptr && selects(budget.namespace_selector, changed->labels)) partners.push_back(budget.name);
+    if (changed == nullptr || !selects(budget.namespace_selector, changed->labels)) continue;
+    partners.push_back(budget.name);
+    if (!includes(budgets_of(name), budget.name))
+      grew_at_[budget.name] = std::max(grew_at(budget.name), changed->version);
   }
   relink(name, std::move(partners), by_namespace_, by_budget_);
 }
@@ -26,6 +36,13 @@ void Membership::budget_changed(const std::string& name) {
   std::vector<std::string> partners;
   for (const auto& each : namespaces_->in()) {
     if (changed != nullptr && selects(changed->namespace_selector, each.labels)) partners.push_back(each.name);
+  }
+  if (changed == nullptr) {
+    grew_at_.erase(name);
+  } else if (!std::ranges::includes(namespaces_of(name), partners)) {
+    auto& version = grew_at_[name] =
+        std::max(grew_at(name), static_cast<std::uint64_t>(parse_digits(changed->version).value_or(0)));
+    for (const auto& partner : partners) version = std::max(version, namespaces_->find(partner)->version);
   }
   relink(name, std::move(partners), by_budget_, by_namespace_);
 }

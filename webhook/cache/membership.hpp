@@ -14,6 +14,7 @@ class Membership {
 
   [[nodiscard]] std::span<const std::string> budgets_of(std::string_view name_space) const;
   [[nodiscard]] std::span<const std::string> namespaces_of(std::string_view budget) const;
+  [[nodiscard]] std::uint64_t grew_at(std::string_view budget) const;
 
   void namespace_changed(const std::string& name);
   void budget_changed(const std::string& name);
@@ -27,6 +28,7 @@ class Membership {
   const ObjectStore<quota::Budget>* budgets_;
   Lists by_namespace_;
   Lists by_budget_;
+  ByName<std::uint64_t> grew_at_;
 };
 
 }  // namespace gpugate::cache

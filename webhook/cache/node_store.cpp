@@ -64,6 +64,7 @@ std::vector<std::string> NodeStore::keys() const {
   for (const auto& [name, node] : inventory_.nodes()) {
     if (node.presence != Presence::pool) keys.push_back(key_of("", name));
   }
+  for (const auto& entry : inventory_.dormant()) keys.push_back(key_of("", entry.first));
   for (const auto& entry : unreadable_) keys.push_back(key_of("", entry.first));
   for (const auto& name : autoscaled_) keys.push_back(key_of("", name));
   return keys;

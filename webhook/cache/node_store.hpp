@@ -9,7 +9,8 @@
 
 namespace gpugate::cache {
 
-/// Keeps the inventory in step with the nodes. It starts with the configured pools, and keeps no node that has no card.
+/// Keeps the inventory in step with the nodes. It starts with the configured pools, and keeps no node that shows no
+/// sign of a card.
 class NodeStore final : public Store {
  public:
   /// `linger` is how long a node that loses all its cards keeps them, for price and never-fits.
