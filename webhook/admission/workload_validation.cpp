@@ -189,6 +189,23 @@ std::vector<Batch> running_batches(const Workload& old, const ClusterState& stat
   return {{consumer_without_guesses(pod, evaluate(pod, state, devices::Stage::draft, Hints::skip)), old.running}};
 }
 
+void judge_replicas(const Workload& workload, const std::optional<Workload>& old, const std::vector<Batch>& batches,
+                    std::string_view name_space, const ClusterState& state, Decision& decision) {
+  const auto own = old ? running_batches(*old, state) : std::vector<Batch>{};
+  const auto running = old ? old->running : 0;
+  for (const auto& account : state.accounts_of(name_space)) {
+    for (const auto& quota : account.quotas) {
+      for (const auto& limit : quota.limits) {
+        if (decision.refusal) return;
+        const auto others = account.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(running);
+        judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
+      }
+    }
+  }
+  if (decision.refusal) return;
+  for (const auto& batch : batches) judge_models_together(batch, name_space, running, state, decision);
+}
+
 void waive(Decision& decision) {
   if (!decision.refusal) return;
   decision.warn("its pods would be refused: " + first_line(decision.refusal->message));
@@ -227,20 +244,7 @@ void validate_workload(const Request& request, const ClusterState& state, Decisi
   if (request.operation == Request::Operation::update) old = workload_in(request.old_object, request, state);
 
   const auto batches = judge_tasks(workload, state, decision);
-  const auto own = old ? running_batches(*old, state) : std::vector<Batch>{};
-  for (const auto& account : state.accounts_of(request.name_space)) {
-    for (const auto& quota : account.quotas) {
-      for (const auto& limit : quota.limits) {
-        if (decision.refusal) break;
-        const auto others =
-            account.pods.used(quota, limit) - Costs(own, quota, limit).of_cheapest(old ? old->running : 0);
-        judge_limit(workload, batches, quota, limit, limit.hard - others, decision);
-      }
-    }
-  }
-  for (const auto& batch : batches) {
-    if (!decision.refusal) judge_models_together(batch, request.name_space, old ? old->running : 0, state, decision);
-  }
+  judge_replicas(workload, old, batches, request.name_space, state, decision);
   if (workload.suspended || (old && request_signature(*old, catalog) == request_signature(workload, catalog))) {
     waive(decision);
   }
